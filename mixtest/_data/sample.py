@@ -9,6 +9,7 @@ from scipy import special
 
 from .._base import checks as check
 from .._base.checks import Array
+from .._base.messages import Option
 from .._families import Family, as_family
 from .batch import FLOOR, Batch
 from .grid import Grid, find_grid
@@ -125,7 +126,8 @@ def observations(x: Any, counts: Any, nan_policy: str) -> Observations:
         raise ValueError("x is empty; give at least a few observations.")
     missing = np.isnan(data)
     if not omit:
-        check.require("x", data, ~missing, "not hold NaN", "To drop them, pass nan_policy='omit'.")
+        remedy = "To drop them, pass ", Option("nan_policy", "omit"), "."
+        check.require("x", data, ~missing, "not hold NaN", *remedy, code="missing")
     check.require("x", data, ~np.isinf(data), "not hold infinity", "Remove such values.")
     if counts is None:
         dropped = np.count_nonzero(missing)
