@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mixtest as mt
+from mixtest._base.messages import InputError
 from mixtest._files import layout as _layout
 from mixtest._files import read as _read
 
@@ -313,6 +314,7 @@ def test_any_text_gives_numbers_or_a_message_of_our_own(text, column):
     try:
         values = read(text, column)
     except ValueError as error:
-        assert type(error) is ValueError and ". " in str(error) and str(error).endswith(".")
+        assert type(error) in (ValueError, InputError)
+        assert ". " in str(error) and str(error).endswith(".")
     else:
         assert values.dtype == float and values.ndim == 1 and len(values) <= text.count("\n") + 1

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile, zip_longest
 from typing import TYPE_CHECKING, Any
 
+from .._base.messages import InputError, Option
 from .numerals import MISSING, is_name, is_number, is_word, marks_shown, readings
 
 if TYPE_CHECKING:
@@ -266,9 +267,13 @@ def _comma_divides(
     if all("," not in readings(pair) for pair in pairs) and not names:
         return True
     row = next(i for i, line in lines.items() if line.strip() == pairs[0])
-    raise ValueError(
-        f"In row {row}, {pairs[0]!r} may be one number or two. Pass decimal=',' for one number "
-        "with a decimal comma, or decimal='.' for two columns."
+    raise InputError(
+        "ambiguous-decimal",
+        f"In row {row}, {pairs[0]!r} may be one number or two. Pass ",
+        Option("decimal", ","),
+        " for one number with a decimal comma, or ",
+        Option("decimal", "."),
+        " for two columns.",
     )
 
 
@@ -386,17 +391,23 @@ def _doubt_header(rows: Rows, header: int | None, start: int, j: int) -> list[st
         first, *rest = ["".join(row[j : j + 1]) for row in rows[start:] if any(row)]
         # pandas calls an unnamed column 0, and people call one after its year.
         if re.fullmatch(r"0|(19|20)\d\d", first) and rest and not any(map(str.isdigit, rest)):
-            raise ValueError(
-                f"In row {start + 1}, {first!r} may be a name or a value. Pass column={first!r} "
-                f"for a name, or column='V{j + 1}' for a value."
+            raise InputError(
+                "ambiguous-header",
+                f"In row {start + 1}, {first!r} may be a name or a value. Pass ",
+                Option("column", first),
+                " for a name, or ",
+                Option("column", f"V{j + 1}"),
+                " for a value.",
             )
         return []
     above, name = rows[header - 1] if header else [], "".join(rows[header][j : j + 1])
     if sum(map(bool, above)) != sum(map(bool, rows[header])):
         return []
     if not any(" " in cell for cell in above):
-        raise ValueError(
-            f"In row {header + 1}, {name!r} is not a number. Correct it, or pass "
-            f"column={name!r} if it is the column's name."
+        raise InputError(
+            "ambiguous-header",
+            f"In row {header + 1}, {name!r} is not a number. Correct it, or pass ",
+            Option("column", name),
+            " if it is the column's name.",
         )
     return [f"Row {header + 1}, {name!r}, was taken for the header, and row {header} for a title."]

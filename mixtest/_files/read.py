@@ -12,6 +12,7 @@ import numpy as np
 
 from .._base import checks as check
 from .._base.checks import Array
+from .._base.messages import InputError, InputTypeError, Option
 from .layout import ONE_PER_ROW, Table, check_size, from_sheet, from_text, key
 from .numerals import is_missing, is_name, is_number, is_word, marks_shown, readings
 
@@ -88,14 +89,20 @@ def read_columns(
     """As `read_sample`, with an optional column of frequencies beside the values."""
     for name, value in {"column": column, "sheet": sheet, "encoding": encoding}.items():
         if not isinstance(value, str) and (value is not None or name == "encoding"):
-            raise TypeError(f"{name} must be a name, as a string; got {value!r}.")
+            rule = f" must be a name, as a string; got {value!r}."
+            raise InputTypeError("type", Option(name), rule)
     if decimal is not None:
         check.choice("decimal", decimal, [".", ","])
     content = _content(path)
     if content.startswith(b"PK\x03\x04"):
         table = _workbook(content, column, sheet)
     elif sheet is not None:
-        raise ValueError(f"The file is text and has no sheets. Leave out sheet={sheet!r}.")
+        raise InputError(
+            "no-sheets",
+            "The file is text and has no sheets. Leave out ",
+            Option("sheet", sheet),
+            ".",
+        )
     else:
         table = from_text(_decode(content, encoding), column or counts, decimal)
 
@@ -106,7 +113,8 @@ def read_columns(
     rows, notes = _data_rows(table, j)
     values = _numbers(table, j, rows, decimal)
     if np.isnan(values).all():
-        raise ValueError(f"Column {table.names[j]!r} holds no numbers. Name another with column=.")
+        found = f"Column {table.names[j]!r} holds no numbers. "
+        raise InputError("no-numbers", found, "Name another with ", Option("column", ...), ".")
     if tally is not None:
         frequencies = _numbers(table, tally, rows, decimal)
         return Columns(values, frequencies, table.names[j], rows, notes)
@@ -152,14 +160,19 @@ def _decode(content: bytes, encoding: str) -> str:
     try:
         text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
     except LookupError:
-        raise ValueError(f"encoding={encoding!r} is unknown. Try 'cp1252' or 'utf-16'.") from None
+        rule = " is unknown. Try 'cp1252' or 'utf-16'."
+        raise InputError("unknown-encoding", Option("encoding", encoding), rule) from None
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise ValueError(
+        raise InputError(
+            "wrong-encoding",
             f"The file is not {encoding.removesuffix('-sig')} text. Save it as CSV UTF-8, or name "
-            "its encoding: encoding='cp1252' for Excel's CSV on Western Windows, "
-            "encoding='utf-16' for Unicode text."
+            "its encoding: ",
+            Option("encoding", "cp1252"),
+            " for Excel's CSV on Western Windows, ",
+            Option("encoding", "utf-16"),
+            " for Unicode text.",
         )
     if not text or text.isspace():
         raise ValueError("The file is empty. Give one that holds a column of numbers.")
@@ -172,7 +185,8 @@ def _workbook(content: bytes, column: str | None, sheet: str | None) -> Table:
     named = {n: t for n, t in tables.items() if column and key(column) in map(key, t.names)}
     choices = {name: useful[name] for name in named if name in useful} or useful or tables
     if len(choices) > 1:
-        raise ValueError(f"The workbook has the sheets {_listed(choices)}. Name one with sheet=.")
+        found = f"The workbook has the sheets {_listed(choices)}. "
+        raise InputError("several-sheets", found, "Name one with ", Option("sheet", ...), ".")
     return next(iter(choices.values()))
 
 
@@ -202,8 +216,11 @@ def _sheets(content: bytes, sheet: str | None) -> dict[str, Any]:
     with attempt(pd.ExcelFile, io.BytesIO(content), engine="openpyxl") as book:
         names = [name for name in book.sheet_names if sheet is None or key(name) == key(sheet)]
         if not names:
-            raise ValueError(
-                f"There is no sheet {sheet!r}. Pass sheet= one of {_listed(book.sheet_names)}."
+            raise InputError(
+                "unknown-sheet",
+                f"There is no sheet {sheet!r}. Pass ",
+                Option("sheet", ...),
+                f" one of {_listed(book.sheet_names)}.",
             )
         for name in names:
             check_size(book.book[name].max_row or 0, book.book[name].max_column or 0)
@@ -233,14 +250,18 @@ def _only_numeric(table: Table, tally: int | None) -> int:
     if len(table.names) == 1 and tally is None and len(table.body):
         return 0
     if not found:
-        raise ValueError(
-            f"No column of numbers was found among {_listed(table.names)}. "
-            "Name one with column= to see what stands in the way."
+        raise InputError(
+            "no-numbers",
+            f"No column of numbers was found among {_listed(table.names)}. Name one with ",
+            Option("column", ...),
+            " to see what stands in the way.",
         )
     if len(found) > 1:
-        raise ValueError(
-            f"Several columns hold numbers: {_listed(table.names[j] for j in found)}. "
-            + (ONE_PER_ROW if len(table.body) == 1 else "Name one with column=.")
+        name_one = "Name one with ", Option("column", ...), "."
+        raise InputError(
+            "several-columns",
+            f"Several columns hold numbers: {_listed(table.names[j] for j in found)}. ",
+            *([ONE_PER_ROW] if len(table.body) == 1 else name_one),
         )
     return found[0]
 
@@ -329,14 +350,20 @@ def _numbers(table: Table, j: int, rows: Array, decimal: str | None) -> Array:
     )
     for i, options in enumerate(found):
         if options and mark and mark not in options:
-            raise ValueError(
-                f"{offender(i)}, though the decimal mark is {mark!r}. "
-                + ("Correct it, or change decimal=." if decimal else "Use one mark throughout.")
+            change = "Correct it, or change ", Option("decimal", ...), "."
+            raise InputError(
+                "wrong-decimal",
+                f"{offender(i)}, though the decimal mark is {mark!r}. ",
+                *(change if decimal else ["Use one mark throughout."]),
             )
         if len(set(options.values())) > 1 and not (mark and (mark in texts[i] or grouped)):
-            raise ValueError(
-                f"{offender(i)}, which may mean {options['.']:g} or {options[',']:g}. "
-                "Pass decimal='.' for the first, or decimal=',' for the second."
+            raise InputError(
+                "ambiguous-decimal",
+                f"{offender(i)}, which may mean {options['.']:g} or {options[',']:g}. Pass ",
+                Option("decimal", "."),
+                " for the first, or ",
+                Option("decimal", ","),
+                " for the second.",
             )
     values[~typed] = np.array([options.get(mark or ".", np.nan) for options in found])[codes]
     return values
