@@ -6,7 +6,6 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import MISSING, fields
@@ -17,8 +16,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import __version__
+from ._base.messages import BadInput, Option
 from ._families.base import NAMED, Family
 from ._files.read import Columns, read_columns
+from ._files.wording import FileWording
 from ._selection.select import Selection, select_order
 from ._testing.methods import METHODS
 
@@ -32,6 +33,20 @@ FLAGS = {"rng": "--seed", "n_resamples": "--resamples"} | {
         *("k_min", "k_max", "nan_policy", *FAMILY_OPTIONS, *METHOD_OPTIONS),
     )
 }
+
+
+class FlagWording(FileWording):
+    """Names an option as it is typed on the command line."""
+
+    def option(self, option: Option) -> str:
+        if option.name not in FLAGS:
+            return super().option(option)
+        flag, value = FLAGS[option.name], option.value
+        if value is None or value is ... or value is True:
+            return flag
+        # Without quotes, a decimal mark or a name with spaces would blend into the sentence.
+        bare = not isinstance(value, str) or value.replace("-", "").replace("_", "").isalnum()
+        return f"{flag} {value if bare else repr(value)}"
 
 
 class Parser(argparse.ArgumentParser):
@@ -55,10 +70,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        message = str(error) or "There is not enough memory. Use a smaller file."
+        message = FlagWording()(error) or "There is not enough memory. Use a smaller file."
         if isinstance(error, OSError) and error.filename:
             message = f"{error.strerror}: {str(error.filename)!r}."
-        _say(f"mixtest: error: {' '.join(_with_flags(message).splitlines())}", sys.stderr)
+        _say(f"mixtest: error: {' '.join(message.splitlines())}", sys.stderr)
         return 1
     return 0
 
@@ -133,29 +148,6 @@ def _say(text: str, stream: Any = None) -> None:
     print(text, file=stream)
 
 
-def _with_flags(message: str) -> str:
-    """A message of the library, with flags in place of Python's arguments."""
-
-    def flag(match: re.Match[str]) -> str:
-        name, value = match["name"], match["value"]
-        if name not in FLAGS or not (match["equals"] or "_" in name or match["must"]):
-            return match[0]
-        value = re.sub(r"^['\"]([\w-]+)['\"]$", r"\1", value or "")
-        return f"{FLAGS[name]} {value.removesuffix('True')}".strip() + (match["must"] or "")
-
-    def family(match: re.Match[str]) -> str:
-        return f"--family {match[1].lower()} {match[2]}".strip()
-
-    message = re.sub(r"(?:family=)?mt\.([A-Z]\w+)\(([^)]*)\)", family, message)
-    # Quoted text is the user's own, and is skipped.
-    return re.sub(
-        r"(?<!\w)'[^']*'|(?<![\w-])(?P<name>\w+)"
-        r"(?:(?P<equals>=| = (?=\d))(?P<value>'[^']*'|\"[^\"]*\"|\w+)?|(?P<must> must be))?",
-        flag,
-        message,
-    )
-
-
 def _given(options: argparse.Namespace, names: Sequence[str], kind: Any, owner: str) -> Any:
     """Those of the options `names` that were given, all of which `kind` must take."""
     given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
@@ -186,16 +178,17 @@ def _select(options: argparse.Namespace) -> None:
         sheet=options.sheet,
         encoding=options.encoding,
     )
+    wording = FlagWording(data)
     for note in data.notes:
-        _say(f"mixtest: warning: {note}", sys.stderr)
+        _say(f"mixtest: warning: {wording(note)}", sys.stderr)
     names = ("method", "level", "k_min", "k_max", "n_resamples", "nan_policy")
     settings = {name: getattr(options, name) for name in names} | extra
     try:
         result = select_order(
             data.values, family=family, counts=data.counts, rng=options.seed, **settings
         )
-    except ValueError as error:
-        raise ValueError(_about_file(str(error), data)) from None
+    except BadInput as error:  # Worded here, where the column and its rows are known.
+        raise ValueError(wording(error)) from None
     try:
         if picture:
             _draw(result, data.name, picture, options.force)
@@ -204,15 +197,7 @@ def _select(options: argparse.Namespace) -> None:
             record = _record(result, family, data, settings | {"seed": options.seed})
             print(json.dumps(_strict(record), indent=2, allow_nan=False))
         else:
-            _say(re.sub(r"(?m)^Note: .*", lambda note: _with_flags(note[0]), repr(result)))
-
-
-def _about_file(message: str, data: Columns) -> str:
-    """A message about the array x, in terms of the file's column and rows."""
-    message = re.sub(r"position (\d+)", lambda m: f"row {data.rows[int(m[1])]}", message)
-    message = message.replace("not hold NaN", "have no missing values")
-    message = message.replace("holds nan", "has one" if "missing" in message else "is missing")
-    return re.sub(r"\bx(?= (must|has|is|holds|runs)\b)", lambda _: f"column {data.name!r}", message)
+            _say(result._text(wording))
 
 
 def _picture_path(options: argparse.Namespace) -> Path:
@@ -271,7 +256,7 @@ def _record(result: Selection, family: Family, data: Columns, settings: Any) -> 
             for test in result.tests
         ],
         "criteria": result.criteria,
-        "notes": [*data.notes, *map(_with_flags, result.notes)],
+        "notes": list(map(FlagWording(data), [*data.notes, *result.notes])),
     }
 
 

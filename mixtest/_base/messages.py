@@ -6,6 +6,7 @@ position 7 of an array is row 9 of a file.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 
@@ -62,7 +63,9 @@ class Message(str):
 
     def __new__(cls, code: str, *parts: Part) -> Self:
         message = super().__new__(cls, "".join(map(Wording()._part, parts)))
-        message.code, message.parts = code, parts
+        # A message among the parts gives its own, so that nobody has to search at depth.
+        nested = (part.parts if isinstance(part, Message) else (part,) for part in parts)
+        message.code, message.parts = code, tuple(chain.from_iterable(nested))
         return message
 
     def __getnewargs__(self) -> tuple[Any, ...]:
@@ -75,6 +78,7 @@ class BadInput(Exception):
     def __init__(self, code: str, *parts: Part) -> None:
         super().__init__(code, *parts)
         self.code, self.message = code, Message(code, *parts)
+        parts = self.message.parts
         #: The first entry of the data that is at fault, and the first argument named.
         self.index = next((part.index for part in parts if isinstance(part, Position)), None)
         self.option = next((part.name for part in parts if isinstance(part, Option)), None)

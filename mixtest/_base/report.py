@@ -3,6 +3,8 @@
 import math
 from html import escape
 
+from .messages import Wording
+
 Table = list[list[str]]
 
 
@@ -26,8 +28,13 @@ class Report:
     def _blocks(self) -> list[str | Table]:
         raise NotImplementedError
 
+    def _text(self, wording: Wording) -> str:
+        """The report, with any paragraph that is a `Message` in this wording."""
+        blocks = self._blocks()
+        return "\n".join(wording(b) if isinstance(b, str) else _text_table(b) for b in blocks)
+
     def __repr__(self) -> str:
-        return "\n".join(b if isinstance(b, str) else _text_table(b) for b in self._blocks())
+        return self._text(Wording())
 
     def _repr_html_(self) -> str:
         headline, *rest = self._blocks()

@@ -1,7 +1,6 @@
 """Pictures, widgets and checks for chapter 12, "Your own data"."""
 
 import io
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,7 +10,9 @@ from matplotlib.figure import Figure
 
 from .. import Fit, Mixture, Normal, Selection, fit, select_order
 from .._base.checks import Array
+from .._base.messages import BadInput, Option
 from .._files.read import read_columns
+from .._files.wording import FileWording
 from .._plots import plain
 from .._testing.methods import METHODS
 from ._exercises import checker, compare
@@ -26,6 +27,39 @@ FAMILIES = {
     "exponential": "exponential",
     "Poisson": "poisson",
 }
+MISSING = {"drop them": "omit", "stop and tell me": "raise"}
+TESTS = {name: name for name in sorted(METHODS.keys() - {"alr"})}
+#: For each argument that a menu sets: the menu's name, and the value behind each of its entries.
+MENUS: dict[str, tuple[str, Mapping[str, Any]]] = {
+    "family": ("the family menu", FAMILIES),
+    "method": ("the method menu", TESTS),
+    "nan_policy": ("the missing values menu", MISSING),
+}
+
+
+class WidgetWording(FileWording):
+    """Names an option by its control in the upload widget, if one can set it."""
+
+    def option(self, option: Option) -> str:
+        if option == Option("equal_scale", True):
+            option = Option("family", Normal(equal_scale=True))
+        alone = option.value is None or option.value is ...
+        if option.name == "column":
+            return "the column box" if alone else f"{option.value!r} in the column box"
+        if option.name in MENUS:
+            menu, entries = MENUS[option.name]
+            if alone:
+                return menu
+            for label, value in entries.items():
+                if value == option.value:
+                    return f"{label!r} in {menu}"
+        return super().option(option)
+
+    def error(self, error: Exception) -> str:
+        text = self(error)
+        if isinstance(error, BadInput) and error.option in ("decimal", "sheet", "encoding"):
+            text += " For that option, call mt.read_sample in a cell."
+        return text[:1].upper() + text[1:]
 
 
 def catch_file() -> bytes:
@@ -86,19 +120,14 @@ def _analyse(
     name: str, content: bytes, column: str, family: str, method: str, missing: str
 ) -> Drawing:
     data = read_columns(io.BytesIO(content), column.strip() or None)
-    gaps = data.rows[np.isnan(data.values)]
-    if gaps.size and missing == "raise":
-        raise ValueError(
-            f"Column {data.name!r} lacks {gaps.size:,} of its values, the first in row {gaps[0]}. "
-            "To go on without them, set missing values to 'drop them'."
-        )
+    wording = WidgetWording(data)
     options: dict[str, Any] = {"family": FAMILIES[family], "method": method, "nan_policy": missing}
     try:
         chosen = select_order(data.values, rng=0, **options)
-    except ValueError as error:
-        message = re.sub(r"position (\d+)", lambda m: f"row {data.rows[int(m[1])]}", str(error))
-        raise ValueError(re.sub(r"^x\b", lambda _: f"Column {data.name!r}", message)) from None
-    lines = [f"{name}, column {data.name}", *(f"Note: {note}" for note in data.notes), repr(chosen)]
+    except BadInput as error:  # Worded here, where the column and its rows are known.
+        raise ValueError(wording.error(error)) from None
+    notes = (f"Note: {wording(note)}" for note in data.notes)
+    lines = [f"{name}, column {data.name}", *notes, chosen._text(wording)]
     return _picture(chosen.fit, chosen.fit, name[:45], data.name[:45]), "\n".join(lines)
 
 
@@ -112,12 +141,9 @@ def upload_widget() -> Explorer:
         try:
             return _analyse(name, content, column if upload else "Length", **choices)
         except (ValueError, TypeError) as error:
-            message = str(error)
+            message = WidgetWording().error(error)
         except Exception as error:  # Or the widget would say "Working…" for ever.
             message = f"The analysis failed with {error!r}. Try a smaller or plainer file."
-        message = re.sub(r"with column=\.$", "in the column box.", message)
-        if re.search(r"\b(decimal|sheet|encoding)=", message):
-            message += " For that option, call mt.read_sample in a cell."
         return None, f"{name}: {message}"
 
     controls = {
@@ -126,12 +152,8 @@ def upload_widget() -> Explorer:
             description="column", placeholder="its name, then Enter", continuous_update=False
         ),
         "family": widgets.Dropdown(options=list(FAMILIES), description="family"),
-        "method": widgets.Dropdown(
-            options=sorted(METHODS.keys() - {"alr"}), value="auto", description="method"
-        ),
-        "missing": widgets.Dropdown(
-            options={"drop them": "omit", "stop and tell me": "raise"}, description="missing values"
-        ),
+        "method": widgets.Dropdown(options=list(TESTS), value="auto", description="method"),
+        "missing": widgets.Dropdown(options=MISSING, description="missing values"),
     }
     return Explorer(draw, slow=True, **controls)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixtest._base.messages import Option
 from mixtest.course import chapter12
 
 VALUES = chapter12.LAKE.sample(150, rng=0).round(2)
@@ -46,7 +47,7 @@ def test_wrong_error_rate(answer, advice):
 
 def test_example_gives_way_to_a_file_and_a_column(explorer):
     assert "built-in example" in explorer.sentence and "4 missing dropped" in explorer.sentence
-    assert "in the column box" in upload(explorer, table("a", "b"))
+    assert "Name one with the column box." in upload(explorer, table("a", "b"))
     assert not len(explorer.picture.value)
     explorer.controls["column"].value = " B "
     assert "2 normal components in 150 observations" in explorer.sentence
@@ -89,6 +90,27 @@ def test_names_stay_text(explorer):
     assert f"{name}, column {column}" in upload(explorer, table(column), name)
     assert len(explorer.picture.value)  # As mathematics, neither name could be drawn.
     assert "<b>" not in explorer.caption.value and "<i>" not in explorer.caption.value
+
+
+def test_a_name_that_looks_like_an_option_or_a_position_stays(explorer):
+    sentence = upload(explorer, table("sheet=position 3", values=[1.5, "inf", *VALUES]))
+    assert "Column 'sheet=position 3' must not hold infinity; row 3 holds" in sentence
+    assert "read_sample" not in sentence
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        (Option("column", "V1"), "'V1' in the column box"),
+        (Option("family"), "the family menu"),
+        (Option("family", "cauchy"), "'Cauchy' in the family menu"),
+        (Option("equal_scale", True), "'normal, equal scales' in the family menu"),
+        (Option("method", "alr"), "method='alr'"),
+        (Option("k_max", 3), "k_max=3"),
+    ],
+)
+def test_options_are_named_by_the_controls_that_can_set_them(option, words):
+    assert chapter12.WidgetWording().option(option) == words
 
 
 def test_an_unforeseen_failure_gives_a_sentence(explorer, monkeypatch):
