@@ -2,32 +2,64 @@
 
 from . import datasets
 from ._data.mixture import Mixture
-from ._families import Binomial, Cauchy, Exponential, Family, Gamma, Normal, Poisson
+from ._data.sample import Sample
+from ._families import (
+    Beta,
+    BetaBinomial,
+    Binomial,
+    Cauchy,
+    Exponential,
+    Family,
+    Gamma,
+    LogNormal,
+    NegativeBinomial,
+    Normal,
+    Parameter,
+    Poisson,
+    SkewNormal,
+    StudentT,
+    Support,
+    Weibull,
+)
 from ._files.read import read_sample
 from ._fitting.fit import Fit, fit
+from ._fitting.uncertainty import StandardErrors
 from ._fitting.windows import Windows, fit_windows
 from ._integrals.divergence import divergence
 from ._integrals.information import fisher_information, integration_bounds, log_envelope
-from ._selection.select import Selection, select_order
+from ._selection.result import Selection
+from ._selection.select import select_order
 from ._studies.power import plot_power, power, sample_size, simulate_pvalues
 from ._testing.known import ScoreTest, addition_test, splitting_test
-from ._testing.order import OrderTest, order_test
+from ._testing.order import order_test
+from ._testing.result import OrderTest
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Beta",
+    "BetaBinomial",
     "Binomial",
     "Cauchy",
     "Exponential",
     "Family",
     "Fit",
     "Gamma",
+    "LogNormal",
     "Mixture",
+    "NegativeBinomial",
     "Normal",
     "OrderTest",
+    "Parameter",
     "Poisson",
+    "Sample",
     "ScoreTest",
     "Selection",
+    "SkewNormal",
+    "StandardErrors",
+    "StudentT",
+    "Support",
+    "Weibull",
     "Windows",
     "addition_test",
     "datasets",

@@ -20,10 +20,21 @@ from ._base.messages import BadInput, Option
 from ._families.base import NAMED, Family
 from ._files.read import Columns, read_columns
 from ._files.wording import FileWording
-from ._selection.select import Selection, select_order
+from ._selection.result import Selection
+from ._selection.select import select_order
 from ._testing.methods import METHODS
 
-FAMILY_OPTIONS = ("scale", "equal_scale", "shape", "trials")
+FAMILY_OPTIONS = (
+    "scale",
+    "equal_scale",
+    "shape",
+    "equal_shape",
+    "df",
+    "equal_df",
+    "skewness",
+    "equal_skewness",
+    "trials",
+)
 METHOD_OPTIONS = ("alpha", "beta", "iterations")
 #: The flag for each argument that the library's messages may name.
 FLAGS = {"rng": "--seed", "n_resamples": "--resamples"} | {
@@ -106,6 +117,11 @@ def _parser() -> Parser:
     add("--scale", type=float, help="the known scale of every normal or Cauchy component")
     add("--equal-scale", action="store_const", const=True, help="estimate one scale for them all")
     add("--shape", type=float, help="the known shape of gamma components")
+    add("--df", type=float, help="the known degrees of freedom of t components")
+    add("--skewness", type=float, help="the known skewness of skew-normal components")
+    for name in ("shape", "df", "skewness"):
+        about = f"estimate one {name} for all components"
+        add(f"--equal-{name}", action="store_const", const=True, help=about)
     add("--trials", type=int, help="the known number of trials of binomial components")
 
     def like(name: str, about: str, **options: Any) -> None:
@@ -223,7 +239,7 @@ def _draw(result: Selection, name: str, path: Path, force: bool) -> None:
     matplotlib.use("agg")
     import matplotlib.pyplot as plt
 
-    from ._plots import plain
+    from ._base.drawing import plain
 
     ax, image = result.plot(), io.BytesIO()
     ax.set_xlabel(plain(name or "x"))
@@ -234,7 +250,7 @@ def _draw(result: Selection, name: str, path: Path, force: bool) -> None:
 
 
 def _record(result: Selection, family: Family, data: Columns, settings: Any) -> dict[str, Any]:
-    fit, parameters = result.fit, ("weights", *family.parameters)
+    fit, parameters = result.fit, ("weights", *family.names)
     evidence = ("k", "method", "statistic", "pvalue", "calibration")
     known = {name: getattr(family, name) for name in FAMILY_OPTIONS if hasattr(family, name)}
     return {
@@ -251,8 +267,7 @@ def _record(result: Selection, family: Family, data: Columns, settings: Any) -> 
             **{name: getattr(fit, name) for name in ("loglik", "aic", "bic", "converged")},
         },
         "tests": [
-            {name: getattr(test, name) for name in evidence}
-            | {"rejected": test.pvalue <= result.level}
+            {name: getattr(test, name) for name in evidence} | {"rejected": test._rejected}
             for test in result.tests
         ],
         "criteria": result.criteria,

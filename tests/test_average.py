@@ -52,7 +52,7 @@ def test_level_with_each_samples_own_bootstrap(family, n):
 def test_distant_groups_are_never_missed(seed):
     rng, family = np.random.default_rng(seed), FAMILIES[seed % len(FAMILIES)]
     n, w, far = int(10 ** rng.uniform(2, 5)), rng.uniform(0.2, 0.8), 10 ** rng.uniform(2, 6)
-    truth = mt.Mixture(family, [w, 1 - w], **{family.parameters[0]: [1, far]})
+    truth = mt.Mixture(family, [w, 1 - w], **{family.names[0]: [1, far]})
     x = truth.ppf((np.arange(n) + 0.5) / n)
     assert mt.order_test(x, family=family, n_resamples=99, rng=rng).pvalue == 0.01
 

@@ -69,6 +69,11 @@ def test_envelope_dominates_and_tails_are_under_eps(seed, family, exponent, spli
         (M(mt.Gamma(2)), M("exponential")),
         (M("cauchy"), M(mt.Gamma(0.5))),
         (M("normal", [1, 0], scale=[1, 9]), M("normal", scale=2)),
+        (M("t", df=4), M("t", df=2)),
+        (M("weibull", shape=2), M("weibull", shape=1.99)),
+        (M("poisson", loc=3), M("negative-binomial", loc=3, shape=100)),
+        (M(mt.Binomial(5), loc=0.5), M(mt.Binomial(6), loc=0.5)),
+        (stats.poisson(3), stats.nbinom(1, 0.3)),
         (stats.norm(), stats.t(5)),
         (stats.uniform(), stats.norm()),
     ],
@@ -85,6 +90,10 @@ def test_divergence_is_recognised(f, g):
         (M("exponential"), M(mt.Gamma(3), scale=0.7)),
         (M("normal", loc=[-1, 1]), M("normal", scale=2**0.5)),
         (M([stats.t(3), stats.laplace(2)], [0.7, 0.3]), M([stats.gamma(3)])),
+        (M("gamma", scale=[0.1, 2], shape=[1, 6]), M("gamma", shape=2)),
+        (M("t", df=3), M("skew-normal", skewness=0.9)),
+        (M("exponential"), M("weibull", shape=2)),
+        (M("weibull", shape=2), M("beta", loc=0.5, shape=6)),
         (M([stats.norm()]), M([stats.uniform(0, 1)])),
     ],
 )
@@ -97,9 +106,34 @@ def test_unlike_families_against_plain_quadrature(f, g):
     assert mt.fisher_information(f, g) == pytest.approx(plain, rel=1e-7)
 
 
-def test_poisson_closed_form():
-    value = mt.fisher_information(M("poisson", loc=2), M("poisson", loc=5))
-    assert value == pytest.approx(np.expm1(9 / 2))
+@pytest.mark.parametrize("f", [M("poisson", loc=2), stats.poisson(2)])
+def test_poisson_closed_form(f):
+    assert mt.fisher_information(f, M("poisson", loc=5)) == pytest.approx(np.expm1(9 / 2))
+
+
+@pytest.mark.parametrize("sigma", [0.01, 1, 1.4])
+def test_lognormal_information_is_that_of_the_logarithms(sigma):
+    f, g = M("lognormal", shape=1), M("lognormal", scale=np.e, shape=sigma)
+    exact = np.expm1(1 / (2 - sigma**2) - np.log1p(-((1 - sigma**2) ** 2)) / 2)
+    assert mt.fisher_information(f, g) == pytest.approx(exact, rel=1e-8)
+
+
+def test_limits_for_gamma_components_of_different_shapes():
+    # Only the first component of f bounds g²/f near 0, and only the second far out.
+    f, g = M("gamma", scale=[0.1, 2], shape=[1, 6]), M("gamma", shape=2)
+    low, high = mt.integration_bounds(f, g, eps=1e-6)
+
+    def integrand(x):
+        null = (stats.expon.pdf(x, 0, 0.1) + stats.gamma.pdf(x, 6, 0, 2)) / 2
+        return (stats.gamma.pdf(x, 2) - null) ** 2 / null
+
+    assert low == 0 and high < 100
+    assert integrate.quad(integrand, high, 500)[0] < 1e-6
+
+
+def test_no_envelope_for_other_families():
+    with pytest.raises(ValueError, match="envelope is for"):
+        mt.log_envelope(0, M("t", df=3), STANDARD)
 
 
 def test_the_papers_limits():

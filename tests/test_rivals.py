@@ -36,7 +36,7 @@ def test_families_agree_with_scipy(truth):
         assert_rate(x <= point, truth.cdf(point))
     fit = mt.fit(x, 2, family=truth.family)
     assert fit.loglik == pytest.approx(fit.mixture.logpdf(x).sum())
-    for name in ("weights", *truth.family.parameters):
+    for name in ("weights", *truth.family.names):
         error = np.abs(getattr(fit.mixture, name) - getattr(truth, name))
         assert (error <= 4 * getattr(fit.standard_errors, name) + 1e-12).all()
 

@@ -18,6 +18,11 @@ MAX_COMPONENTS = 30
 MAX_RESAMPLES = 1_000_000
 MAX_TRIALS = 10_000_000
 MAX_STUDY_N = 1_000_000
+OTHER_NAMES = {
+    **dict.fromkeys(["random_state", "seed", "random_seed"], "rng"),
+    **dict.fromkeys(["weights", "sample_weight", "freq"], "counts"),
+    **dict.fromkeys(["n_bootstrap", "n_boot", "nboot"], "n_resamples"),
+}
 
 
 def integer(name: str, value: Any, low: int, high: int) -> int:
@@ -78,9 +83,9 @@ def several(name: str, value: Any) -> list[Any]:
 
 
 def identifiable(family: Any, k: int) -> None:
-    if family.n_parameters(k) > family.most_parameters:
+    if family.n_parameters(k) > family.most_parameters():
         raise ValueError(
-            f"{k} {family.name} components cannot be told apart with {family.most_parameters} "
+            f"{k} {family.name} components cannot be told apart with {family.most_parameters()} "
             f"trials; that needs at least {family.n_parameters(k)}. Use fewer components."
         )
 
@@ -98,6 +103,15 @@ def generator(rng: Seed) -> np.random.Generator:
         error = InputTypeError if isinstance(cause, TypeError) else InputError
         rule = f" must be None, a non-negative integer or a numpy Generator; got {rng!r}."
         raise error("type", Option("rng"), rule) from None
+
+
+def refuse_renamed(options: Collection[str]) -> None:
+    """Raise for the names that other libraries give to arguments of ours."""
+    for name, ours in OTHER_NAMES.items():
+        if name in options:
+            raise InputTypeError(
+                "renamed", f"There is no argument {name}; pass ", Option(ours, ...), "."
+            )
 
 
 def vector(name: str, values: Any) -> Array:

@@ -14,12 +14,17 @@ def figure(value: float) -> str:
 
 
 def measured(value: float, error: float, size: float) -> str:
-    """A value to the second digit of its `error`, or without one to the third of `size`."""
+    """A value to the second digit of its `error`, but at least to the second of its own `size`.
+
+    An error of 0 stands for a value that was given, and NaN for an error that cannot be had.
+    """
     known = 0 < error < math.inf
-    decimals = 1 - math.floor(math.log10(error)) if known else 2 - math.floor(math.log10(size or 1))
+    decimals = (1 if known else 2) - math.floor(math.log10(size or 1))
+    if known:
+        decimals = max(decimals, 1 - math.floor(math.log10(error)))
     style = f".{decimals}f" if 0 <= decimals <= 8 and known and abs(value) < 1e12 else ".15g"
     shown = (format(round(float(v), decimals) + 0, style) for v in (value, error)[: 1 + known])
-    return " ± ".join(shown)
+    return " ± ".join(shown) + " ± unknown" * bool(error != 0 and not known)
 
 
 class Report:

@@ -1,7 +1,28 @@
 """The distributions that a component may have."""
 
-from .base import Family, as_family
-from .continuous import Cauchy, Exponential, Gamma, Normal
-from .counts import Binomial, Poisson
+from .base import Family, Values, as_family
+from .counts import BetaBinomial, Binomial, NegativeBinomial, Poisson
+from .parameters import Parameter, Support
+from .positive import Beta, Exponential, Gamma, LogNormal, Weibull
+from .real import Cauchy, Normal, SkewNormal, StudentT
 
-__all__ = ["Binomial", "Cauchy", "Exponential", "Family", "Gamma", "Normal", "Poisson", "as_family"]
+__all__ = [
+    "Beta",
+    "BetaBinomial",
+    "Binomial",
+    "Cauchy",
+    "Exponential",
+    "Family",
+    "Gamma",
+    "LogNormal",
+    "NegativeBinomial",
+    "Normal",
+    "Parameter",
+    "Poisson",
+    "SkewNormal",
+    "StudentT",
+    "Support",
+    "Values",
+    "Weibull",
+    "as_family",
+]

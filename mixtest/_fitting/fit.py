@@ -1,8 +1,8 @@
 """Fitting a mixture with a given number of components."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,126 +10,244 @@ from numpy.typing import ArrayLike
 from .._base import checks as check
 from .._base.checks import Array, Seed
 from .._base.report import Report, Table
-from .._data.mixture import Mixture, components
-from .._data.sample import Sample, as_sample
+from .._data.mixture import ABSENT, Mixture, components
+from .._data.sample import Sample, as_sample, refuse_misplaced
 from .._families import Family
-from .climb import Summit
-from .em import expect
-from .search import Ladder, in_order
+from . import pictures
+from .fixed import as_held, fit_held
+from .likelihood import contributions, e_step
+from .model import Model
+from .optimiser import Optimum
+from .prepare import prepare
+from .scores import observed_information
+from .search import Search, in_order
+from .sums import normalise
 from .uncertainty import StandardErrors, standard_errors
-from .variants import ALGORITHMS, check_algorithm, vary
+from .variants import ALGORITHMS, check_algorithm, median_information, vary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Fit(Report):
-    """A mixture fitted to data.
+    """A mixture fitted to data, as `fit` returns it.
 
     Attributes
     ----------
     mixture : Mixture
-        The estimate, with its components in order of location.
+        The estimate, with its components in order of position. It describes the values before
+        any rounding, censoring, truncation or error of measurement.
+    k, n : int
+        The numbers of components and of observations.
     loglik : float
-        The plain sum of log densities at the data, without any penalty.
+        The log-likelihood of the data as recorded, without any penalty. A rounded value adds the
+        log of its interval's probability less the log of its width, as a density would.
     aic, bic : float
-        −2 loglik plus 2, or log n, for each free parameter. Smaller is better.
+        −2 loglik plus 2, or log n, for each estimated parameter. Smaller is better.
     converged : bool
         Whether the iteration came to rest.
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> fit = mt.fit(mt.datasets.load("faithful_waiting"), 2)
+    >>> round(fit.loglik), fit.membership.shape
+    (-1034, (272, 2))
     """
 
-    _sample: Sample
+    _search: Search
+    _model: Model
     _theta: Array
+    _by_medians: bool
     converged: bool
 
     @classmethod
-    def _at(cls, sample: Sample, summit: Summit) -> "Fit":
-        return cls(sample, summit.theta, bool(summit.converged[0]))
+    def _at(
+        cls, search: Search, optimum: Optimum, model: Model | None = None, by_medians: bool = False
+    ) -> "Fit":
+        fit = cls()
+        fit._search, fit._model = search, model or Model(search.family)
+        fit._theta, fit.converged = optimum.theta, bool(optimum.converged[0])
+        fit._by_medians = by_medians
+        return fit
 
     @cached_property
     def mixture(self) -> Mixture:
-        return self._sample.mixture(self._theta[..., 0])
+        """The estimate."""
+        return self._search.data.mixture(self._theta[..., 0])
 
     @cached_property
     def loglik(self) -> float:
-        sample = self._sample
-        standard = expect(sample.family, sample.batch, self._theta)[0][0]
-        return float(standard - sample.n * np.log(sample.unit))
+        """The log-likelihood."""
+        data = self._search.data
+        return float(e_step(data.family, data.batch, self._theta).loglik[0] + data.loglik_offset)
 
     @property
     def k(self) -> int:
         """The number of components."""
-        return self.mixture.k
+        return self._theta.shape[1]
 
     @property
     def n(self) -> int:
         """The number of observations."""
-        return self._sample.n
+        return self._search.data.n
+
+    @property
+    def _n_parameters(self) -> int:
+        return len(self._model.ties(self.k).directions())
 
     @property
     def aic(self) -> float:
-        return 2 * self._sample.family.n_parameters(self.k) - 2 * self.loglik
+        """Akaike's information criterion."""
+        return 2 * self._n_parameters - 2 * self.loglik
 
     @property
     def bic(self) -> float:
-        return float(np.log(self.n)) * self._sample.family.n_parameters(self.k) - 2 * self.loglik
+        """The Bayesian information criterion."""
+        return float(np.log(self.n)) * self._n_parameters - 2 * self.loglik
 
     @property
     def n_dropped(self) -> int:
         """The number of missing values that ``nan_policy="omit"`` left out."""
-        return self._sample.n_dropped
+        return self._search.data.n_dropped
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
-        """Arrays `weights`, `loc` and `scale`, from the observed information at this fit."""
-        return standard_errors(self._sample, self._theta)
+        """Arrays like the mixture's own, from the information at this fit. They take k as known."""
+        if self._by_medians:
+            information = median_information(self._model, self._theta, self.n)
+        else:
+            information = observed_information(self._model, self._search.fine, self._theta)
+        errors = standard_errors(self._search.data, self._model, self._theta, information)
+        absent = {name: np.zeros(self.k) for name in ("weights", *ABSENT)}
+        return StandardErrors(absent | errors)
 
     @property
     def membership(self) -> Array:
         """The chance that each entry of `x` came from each component: one row for each, in order.
 
-        A missing value has a row of NaN.
+        A missing value has a row of NaN, and one that `select_order` set apart a row of zeros.
         """
-        return self.mixture.responsibilities(self._sample.given)
+        data = self._search.data
+        batch, rows = data.batch_of(*data.recording.rows())
+        with np.errstate(all="ignore"):  # A value that was set apart may be impossible.
+            shares = contributions(data.family, batch, self._theta)[0][:, 0]
+            normalise(shares)
+        found = np.full((len(data.sample), self.k), np.nan)
+        found[rows] = shares.T
+        return (
+            found
+            if data.sample._kept is None
+            else np.nan_to_num(found) * data.sample._kept[:, None]
+        )
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the data, the fitted density and its components.
+
+        Censored lifetimes and other overlapping intervals are drawn as a survival curve.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default a new one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import mixtest as mt
+        >>> mt.fit(mt.datasets.load("acidity"), 2).plot().get_title()
+        '2 normal components'
+        """
+        from .._base import drawing
+
+        data, title = self._search.data, components(self.k, self.mixture.family)
+        if pictures.overlapping(data):
+            x, above = pictures.survival(data)
+            return drawing.survival(ax, x, above, *self._drawn(x[0], x[-1])[:2], title)
+        edges, heights, hidden = pictures.histogram(data, self._as_measured)
+        margin = 0.05 * (edges[-1] - edges[0])
+        curves = self._drawn(edges[0] - margin, edges[-1] + margin)
+        return drawing.fit(ax, edges, heights, hidden, curves, title)
+
+    @cached_property
+    def _as_measured(self) -> Mixture:
+        """The distribution of a row with a typical covariate."""
+        data = self._search.data
+        if not data.covariates:
+            return self.mixture
+        values = data.family.typical_row(*data.family.to_values(self._theta[1:, :, 0]))
+        pairs = zip(data.named.parameters, values, strict=True)
+        given = {p.name: p.in_units(v, data.origin, data.unit) for p, v in pairs}
+        return Mixture(data.named.untied(), self.mixture.weights, **given)
+
+    def _drawn(self, low: float, high: float) -> tuple[Array, Array, bool]:
+        """The components' densities or survival curves, given any truncation of the data."""
+        mixture, (first, last) = self._as_measured, self._search.data.recording.window
+        x, parts, discrete = mixture._curves(max(low, first), min(high, last))
+        if pictures.overlapping(self._search.data):
+            above, top = (mixture.family.sf(np.c_[a], *mixture._values) for a in (x, [last]))
+            parts = mixture.weights * (above - top)
+        return x, parts / (mixture.sf(first) - mixture.sf(last)), discrete
 
     def plot_qq(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the data's quantiles against the fit's."""
-        from .._plots import plot_qq
+        """Draw the data's quantiles against the fit's.
 
-        return plot_qq(self._sample, self.mixture, ax)
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default a new one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import mixtest as mt
+        >>> mt.fit(mt.datasets.load("acidity"), 2).plot_qq().get_xlabel()
+        'quantile of the fit'
+        """
+        from .._base import drawing
+
+        title = f"QQ plot against {components(self.k, self.mixture.family)}"
+        return drawing.qq(ax, *pictures.quantile_pairs(self._search.data, self._as_measured), title)
 
     def _observations(self) -> str:
         dropped = f" ({self.n_dropped:,} missing dropped)" if self.n_dropped else ""
-        return f"{self.n:,} observations{dropped}"
+        return f"{self.n:,.10g} observations{dropped}"
 
     def _table(self) -> Table:
-        return self.mixture._table(self.standard_errors)
+        return self.mixture._table(self.standard_errors._asdict())
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the data, the fitted density and its components."""
-        from .._plots import plot_fit
-
-        return plot_fit(self._sample, self.mixture, ax)
+    def _recorded(self) -> list[str]:
+        """A sentence on how the data were taken to be recorded, unless they are exact."""
+        clauses = self._search.data.recording.describe()
+        return [f"The values are taken as {'; '.join(clauses)}."] if clauses else []
 
     def _blocks(self) -> list[str | Table]:
         return [
-            f"Fit of {components(self.k, self._sample.family)} to {self._observations()}",
+            f"Fit of {components(self.k, self.mixture.family)} to {self._observations()}",
             self._table(),
+            *self._recorded(),
             f"Log-likelihood {self.loglik:.2f}, AIC {self.aic:.1f}, BIC {self.bic:.1f}."
             + ("" if self.converged else " The iteration had not converged."),
         ]
 
 
 def fit(
-    x: ArrayLike,
+    x: ArrayLike | Sample,
     k: int,
     *,
     family: str | Family = "normal",
+    fixed: Mapping[str, Any] | None = None,
     algorithm: str = "em",
     counts: ArrayLike | None = None,
     nan_policy: str = "raise",
     rng: Seed = None,
+    **unknown: Any,
 ) -> Fit:
     """Fit a mixture of `k` components by penalised maximum likelihood.
 
@@ -137,21 +255,36 @@ def fit(
 
     Parameters
     ----------
-    x : array_like
-        The observations: a list, an array, a Series or a one-column frame.
+    x : array_like or Sample
+        The observations: a list, an array, a Series or a one-column frame. A `Sample` adds how
+        they were recorded.
     k : int
         The number of components, from 1 to 30.
     family : str or Family
         A name such as ``"normal"``, or an object such as ``Normal(equal_scale=True)``.
+    fixed : dict, optional
+        Known values, such as ``{"loc": [0, None]}``: for ``"weights"`` or any parameter, one for
+        each component, with None for those to estimate. The components keep this order.
     algorithm : str
         ``"em"``: accelerated EM from many starts. ``"sem"`` (stochastic EM), ``"median-em"``
         and ``"median-sem"`` go on from that fit; the last two are for normal components.
     counts : array_like, optional
-        How often each value of `x` was seen.
+        How often each value of `x` was seen, or its weight.
     nan_policy : {"raise", "omit"}
         Whether a missing value is an error, or is dropped and counted in the result.
     rng : int or numpy.random.Generator, optional
         The seed of ``"sem"`` and ``"median-sem"``.
+    **unknown
+        Any other argument is an error, which says where it belongs.
+
+    Returns
+    -------
+    Fit
+
+    References
+    ----------
+    Dempster, A. P., Laird, N. M. and Rubin, D. B. (1977). Maximum likelihood from incomplete data
+    via the EM algorithm. Journal of the Royal Statistical Society B 39, 1–38.
 
     Examples
     --------
@@ -159,13 +292,19 @@ def fit(
     >>> mt.fit(mt.datasets.load("faithful_waiting"), 2).mixture.loc.round(1)
     array([54.6, 80.1])
     """
+    refuse_misplaced(unknown)
+    if unknown:
+        raise TypeError(f"fit has no argument {next(iter(unknown))!r}.")
     k = check.integer("k", k, 1, check.MAX_COMPONENTS)
     check.choice("algorithm", algorithm, ALGORITHMS)
     generator = check.generator(rng)
-    sample = as_sample(x, family, counts, nan_policy)
-    sample.require_room(k)
-    check_algorithm(algorithm, sample)
-    summit = Ladder(sample).best(k)
+    search = prepare(as_sample(x, counts, nan_policy), family)
+    data = search.data
+    data.require_room(k)
+    check_algorithm(algorithm, data)
+    model = Model(data.family, held=as_held(fixed, data, k) if fixed else None)
+    optimum = fit_held(search, model, k) if fixed else search.best(k)
     if algorithm != "em":
-        summit = vary(sample, summit.theta, algorithm, generator)
-    return Fit._at(sample, summit._replace(theta=in_order(summit.theta)))
+        optimum = vary(data, model, optimum.theta, algorithm, generator)
+        optimum = optimum if fixed else optimum._replace(theta=in_order(data.family, optimum.theta))
+    return Fit._at(search, optimum, model, by_medians="median" in algorithm)

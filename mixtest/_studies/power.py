@@ -52,7 +52,7 @@ def power(
     n_trials : int
         The number of samples.
     n_resamples : int, optional
-        Where one null law serves every sample (known f, or k = 1 for continuous components), it is
+        Where one null distribution serves every sample (known f, or k = 1 for continuous components), it is
         simulated once, by default from 9,999 replicates. Otherwise each sample has its own
         bootstrap, by default of 199, or more for a level under 0.05.
     rng : int or numpy.random.Generator, optional
@@ -67,7 +67,7 @@ def power(
     -------
     DataFrame
         The columns ``n``, ``method``, ``level``, ``power``, and ``low`` and ``high``: a 95%
-        interval that includes the error of a shared null law. `plot_power` draws it.
+        interval that includes the error of a shared null distribution. `plot_power` draws it.
 
     Examples
     --------
@@ -120,7 +120,7 @@ def simulate_pvalues(
 
     The result has a column for each method, and is indexed by ``n`` and ``trial`` (after
     ``truth``, if that is a dict). ``attrs["infinite"]`` maps each (n, method) that has a shared
-    null law to the share of that law which is infinite.
+    null distribution to the share of that law which is infinite.
     """
     import pandas as pd
 
@@ -187,6 +187,6 @@ def sample_size(
 
 def plot_power(table: "pd.DataFrame", ax: "Axes | None" = None) -> "Axes":
     """Draw a table from `power` against n, with its intervals."""
-    from .._plots import plot_power_table
+    from .._base import drawing
 
-    return plot_power_table(table, ax)
+    return drawing.power_table(ax, table)

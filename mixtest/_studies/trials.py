@@ -1,135 +1,77 @@
-"""The trials of a power study: cut into blocks, seeded, and spread over workers."""
+"""The plan of a power study: checked, cut into seeded blocks, and spread over workers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._base import checks as check
 from .._base.checks import Array, Seed
+from .._base.messages import InputError
 from .._base.progress import progress
-from .._data.batch import Batch
 from .._data.mixture import Mixture, as_mixture
-from .._data.sample import as_sample
+from .._data.sample import Sample
 from .._families import Family, as_family
-from .._fitting.em import STANDARD, Model
 from .._fitting.fit import Fit
-from .._fitting.replicates import Replicates
-from .._fitting.search import Fits, Ladder, explore
+from .._fitting.prepare import prepare
+from .._fitting.search import Fits
 from .._testing.known import KnownScore
 from .._testing.methods import METHODS, Method, as_method, option_names
-from .._testing.order import run_test
+from .._testing.runner import NullDistributions, PivotalTests, pvalues_under, run_test
 
 CRITERIA = ("aic", "bic")
 KNOWN_OPTIONS = ("f", "g", "split", "calibration")
+#: By default a shared null distribution has the first of these numbers of replicates, and a
+#: sample's own bootstrap the second. Both grow so that ten are expected beyond the critical value.
+USUAL_RESAMPLES = 9999, 199
+#: A block of pivotal tests holds about this many values, in at most so many samples. Where each
+#: sample has its own bootstrap, a few make a worthwhile task.
+BLOCK_VALUES, BLOCK_SAMPLES, BOOTSTRAPS = 1_000_000, 500, 10
 
 Test = Method | KnownScore | str
 
 
 @dataclass(frozen=True)
-class Design:
-    """What a worker needs to turn a block of samples into statistics or p-values."""
+class Trials:
+    """What a worker needs to test a block of samples of one size."""
 
-    tests: list[Test]
-    #: For each test, whether one null law serves all samples, so that a statistic is enough.
-    pivotal: list[bool]
-    family: Family | None
+    pivotal: PivotalTests
+    #: The tests that each sample gets to itself.
+    others: list[Method | str]
     k: int
     n_resamples: int
     level: float | None
 
-    def trials(
-        self, truth: Mixture, n: int, size: int, seed: np.random.SeedSequence, simulated: Array
-    ) -> Array:
-        """Shape (size, tests): statistics for the pivotal tests, and p-values for the others.
+    def run(self, truth: Mixture, size: int, seed: np.random.SeedSequence) -> tuple[Array, Array]:
+        """The pivotal tests' statistics and the others' p-values, each of shape (tests, size)."""
+        rng, family = np.random.default_rng(seed), self.pivotal.family
+        x = truth.sample((size, self.pivotal.n), rng)
+        if any(isinstance(test, Method) for test in self.pivotal.tests):
+            rule = f"give values that are {family.support} for {family.name} components"
+            check.require("truth", x.ravel(), family.support.contains(x.ravel()), rule)
+        pvalues = [self._pvalues(row, rng) for row in x] if self.others else []
+        return self.pivotal.statistics(x), np.transpose(pvalues)
 
-        A statistic with a `simulated` null law meets the replicates' treatment. One with a limit
-        law comes from the samples themselves.
-        """
-        rng = np.random.default_rng(seed)
-        x, results = truth.sample((size, n), rng), np.empty((size, len(self.tests)))
-        standardised = cache(lambda: self.standardised(x))
-
-        @cache
-        def fits(cell: float, simulated: bool) -> Fits:
-            counted = self.in_cells(standardised(), cell)
-            exact = Fits(self.fitted, standardised(), STANDARD, None, cell)
-            exact.coarse = counted.batch
-            return counted if simulated else exact
-
-        for i, (test, pivotal) in enumerate(zip(self.tests, self.pivotal, strict=True)):
-            if isinstance(test, KnownScore):
-                results[:, i] = test.statistic(x)
-            elif pivotal and isinstance(test, Method):
-                results[:, i] = test.statistic(fits(test.cell, bool(simulated[i])))
-        own = [(i, test) for i, test in enumerate(self.tests) if not self.pivotal[i]]
-        for row in range(size if own else 0):
-            ladder, shared = Ladder(as_sample(x[row], self.fitted)), dict[Any, Fits]()
-            for i, test in own:
-                results[row, i] = self._pvalue(test, ladder, rng, shared)
-        return results
-
-    def null(self, n: int, size: int, seed: np.random.SeedSequence, wanted: Array) -> Array:
-        """Shape (size, tests): the statistics of the `wanted` tests under the null hypothesis."""
-        rng, results = np.random.default_rng(seed), np.zeros((size, len(self.tests)))
-
-        @cache
-        def fits(cell: float) -> Fits:
-            source = Replicates(self.fitted, self._blank(n), None, STANDARD[..., 0], cell)
-            return Fits(self.fitted, source.draw(size, rng), STANDARD, None, cell)
-
-        for i, test in enumerate(self.tests):
-            if wanted[i] and isinstance(test, KnownScore):
-                results[:, i] = test.replicates(n, size, rng)
-            elif wanted[i] and isinstance(test, Method):
-                results[:, i] = test.statistic(fits(test.cell))
-        return results
-
-    def limit(self, test: Test, n: int) -> Any:
-        if isinstance(test, KnownScore):
-            return test.limit(n)
-        if isinstance(test, Method):
-            return test.limit(self.in_cells(self._blank(n), test.cell))
-        return None
-
-    @property
-    def fitted(self) -> Family:
-        if self.family is None:
-            raise ValueError("truth has SciPy components, so name the family to fit with family=.")
-        return self.family
-
-    def _pvalue(
-        self, test: Test, ladder: Ladder, rng: np.random.Generator, shared: dict[Any, Fits]
-    ) -> float:
-        if self.k >= ladder.sample.most_components():
-            return 1.0
-        if isinstance(test, Method):
-            return run_test(ladder, self.k, test, self.n_resamples, rng, self.level, shared).pvalue
-        fits = (Fit._at(ladder.sample, ladder.best(k)) for k in (self.k, self.k + 1))
-        smaller, larger = (getattr(fit, str(test)) for fit in fits)
-        return float(smaller <= larger)
-
-    def standardised(self, x: Array) -> Batch:
-        """Each row in the units of its own fit of one component."""
-        family, x = self.fitted, np.sort(x, axis=1)
-        family.check_data(x[:, 0])
-        origin, unit = family.frame(
-            np.median(x[0]), np.ptp(x[0, len(x[0]) // 4 : -(len(x[0]) // 4)])
-        )
-        batch = Batch.of_rows((x - origin) / unit)
-        _, loc, log_scale = explore(Model(family), batch, 1, None).best().theta[:, 0, :, None]
-        return Batch.of_rows((batch.x - loc) / np.exp(log_scale))
-
-    def _blank(self, n: int) -> Batch:
-        return Batch(np.ones((1, 1)), np.full((1, 1), n), n, np.zeros(1), np.full(1, 1e-12))
-
-    def in_cells(self, data: Batch, cell: float) -> Fits:
-        """Standardised rows in the form that their replicates take."""
-        observed = Replicates(self.fitted, data, None, STANDARD[..., 0], cell).observed
-        return Fits(self.fitted, observed, STANDARD, None, cell)
+    def _pvalues(self, x: Array, rng: np.random.Generator) -> list[float]:
+        try:
+            search = prepare(Sample(x), self.pivotal.family)
+            search.data.require_room(self.k + 1)
+        except InputError as error:
+            if error.code not in ("constant", "too-few"):
+                raise
+            return [1.0] * len(self.others)  # Too few values differ to show another component.
+        shared, found = dict[Any, Fits](), []
+        for test in self.others:
+            if isinstance(test, Method):
+                outcome = run_test(search, self.k, test, self.n_resamples, rng, self.level, shared)
+                found.append(outcome.pvalue)
+            else:
+                fits = (Fit._at(search, search.best(k)) for k in (self.k, self.k + 1))
+                smaller, larger = (getattr(fit, test) for fit in fits)
+                found.append(float(smaller <= larger))
+        return found
 
 
 class Study:
@@ -149,96 +91,95 @@ class Study:
     ) -> None:
         truths = truth if isinstance(truth, Mapping) else {"truth": truth}
         self.truths = {label: as_mixture("truth", one) for label, one in truths.items()}
-        k = check.integer("k", k, 1, check.MAX_COMPONENTS)
+        self.k = k = check.integer("k", k, 1, check.MAX_COMPONENTS)
         self.n_trials = check.integer("n_trials", n_trials, 1, check.MAX_TRIALS)
-        least = 0.05 if levels is None else levels.min()
-        self.n_shared, each = (max(usual, round(10 / least) - 1) for usual in (9999, 199))
+        least, self.level = (0.05, None) if levels is None else (levels.min(), levels.max())
+        self.n_shared, self.n_own = (max(n, round(10 / least) - 1) for n in USUAL_RESAMPLES)
         if n_resamples is not None:
-            self.n_shared = each = check.resamples(n_resamples, 1 if levels is None else least)
-        own = {one.family for one in self.truths.values() if isinstance(one.family, Family)}
-        self.labels, tests = _tests(method, options)
-        if family is None and len(own) > 1 and not all(isinstance(t, KnownScore) for t in tests):
-            raise ValueError("The truths differ in family, so name the one to fit with family=.")
-        fitted = next(iter(own), None) if family is None else as_family(family)
-        tests = [t.at(fitted, k) if fitted and isinstance(t, Method) else t for t in tests]
-        counted = any(one.family.discrete for one in self.truths.values())
-        shared = k == 1 and not counted and not (fitted and fitted.discrete)
-        pivotal = [isinstance(t, KnownScore) or (shared and isinstance(t, Method)) for t in tests]
-        level = None if levels is None else levels.max()
-        self.design = Design(tests, pivotal, fitted, k, each, level)
-        smallest = 1
-        for test in tests:
-            if not isinstance(test, KnownScore):
-                smallest = max(self.design.fitted.n_parameters(k + 1) + 1, 4)
-                check.identifiable(self.design.fitted, k + 1)
-            if isinstance(test, Method):
-                test.check(self.design.fitted, k)
+            self.n_shared = self.n_own = check.resamples(
+                n_resamples, 1 if levels is None else least
+            )
+        self.labels, self.tests = _tests(method, options)
+        self.family, smallest = None, 1
+        if not all(isinstance(test, KnownScore) for test in self.tests):
+            self.family = fitted = as_family(family or self._family_of_truths())
+            smallest = max(fitted.n_parameters(k + 1) + 1, 4)
+            check.identifiable(fitted, k + 1)
+            self.tests = [t.at(fitted, k) if isinstance(t, Method) else t for t in self.tests]
+            for test in self.tests:
+                if isinstance(test, Method):
+                    test.check(fitted, k)
+        # Counts are tied, and so no samples of exact values, whatever the family that is fitted.
+        exact = not any(one.family.support.step for one in self.truths.values())
+        shared = k == 1 and exact and bool(self.family and self.family.pivotal)
+        self.pivotal = np.array(
+            [isinstance(t, KnownScore) or (shared and isinstance(t, Method)) for t in self.tests]
+        )
         sizes = check.several("n", n)
         self.sizes = [check.integer("n", size, smallest, check.MAX_STUDY_N) for size in sizes]
         self.infinite: dict[tuple[int, str], float] = {}
 
-    def _blocks(self, n: int, total: int, batched: bool) -> Iterator[int]:
-        size = int(np.clip(1_000_000 // n, 1, 500)) if batched else 10
-        return (min(size, total - done) for done in range(0, total, size))
+    def _family_of_truths(self) -> Family:
+        own = {one.family for one in self.truths.values() if isinstance(one.family, Family)}
+        if len(own) != 1:
+            problem = "The truths differ in family" if own else "truth has SciPy components"
+            raise ValueError(f"{problem}, so name the family to fit with family=.")
+        return own.pop()
 
     def run(
         self, rng: Seed, n_jobs: int | None
     ) -> Iterator[tuple[Any, int, Array, Iterator[Array]]]:
-        """For each n and truth: its label, n, which tests share a simulated null law, and blocks
-        of p-values of shape (trials, tests), which must be used up before the next."""
-        from joblib import Parallel, delayed
-
+        """For each n and truth: its label, n, which tests share a simulated null distribution, and
+        blocks of p-values of shape (trials, tests), which must be used up before the next."""
         if n_jobs is not None and not check.integer("n_jobs", n_jobs, -1024, 1024):
             raise ValueError("n_jobs must not be 0; use 1 for one worker, or -1 for all cores.")
-        entropy, design = int(check.generator(rng).integers(2**62)), self.design
-        pivotal, batched = np.array(design.pivotal), all(design.pivotal)
-        pairs = list(zip(design.tests, pivotal, strict=True))
-        laws = {n: [design.limit(t, n) if p else None for t, p in pairs] for n in self.sizes}
-        shared = {n: pivotal & [law is None for law in laws[n]] for n in self.sizes}
-
-        def null_blocks(n: int) -> list[int]:
-            return list(self._blocks(min(n, 2000), self.n_shared * int(shared[n].any()), True))
-
-        def tasks() -> Iterator[Any]:
-            # A block's seed depends on its place in the study alone, and not on its worker.
-            for n in self.sizes:
-                for i, size in enumerate(null_blocks(n)):
-                    seed = np.random.SeedSequence([entropy, n, 0, i])
-                    yield delayed(design.null)(n, size, seed, shared[n])
-                for j, truth in enumerate(self.truths.values(), start=1):
-                    for i, size in enumerate(self._blocks(n, self.n_trials, batched)):
-                        seed = np.random.SeedSequence([entropy, n, j, i])
-                        yield delayed(design.trials)(truth, n, size, seed, shared[n])
-
-        count = {n: sum(1 for _ in self._blocks(n, self.n_trials, batched)) for n in self.sizes}
-        total = sum(len(null_blocks(n)) + len(self.truths) * count[n] for n in self.sizes)
-        results = progress(Parallel(n_jobs, return_as="generator")(tasks()), total, "Trials")
+        entropy, schedule = int(check.generator(rng).integers(2**62)), partial(_schedule, n_jobs)
+        cache = NullDistributions(self.n_shared, entropy, schedule)
+        tests = np.array(self.tests, object)
         for n in self.sizes:
-            blocks = [np.empty((0, len(pairs))), *islice(results, len(null_blocks(n)))]
-            null = np.sort(np.vstack(blocks), axis=0)
-            for i in np.flatnonzero(shared[n]):
-                self.infinite[n, self.labels[i]] = float(np.isinf(null[:, i]).mean())
-            for label in self.truths:
-                found = islice(results, count[n])
-                yield label, n, shared[n], (_pvalues(b, null, shared[n], laws[n]) for b in found)
-        next(results, None)  # Let joblib and the progress bar finish.
-
-
-def _pvalues(block: Array, null: Array, shared: Array, laws: list[Any]) -> Array:
-    if np.isnan(block).any() or np.isnan(null).any():
-        raise ValueError("truth gave a value that the null hypothesis and its rival both rule out.")
-    for i, law in enumerate(laws):
-        if law:
-            block[:, i] = law.sf(block[:, i])
-        elif shared[i]:
-            block[:, i] = (len(null) + 1 - np.searchsorted(null[:, i], block[:, i])) / (
-                len(null) + 1
+            pivotal = PivotalTests(list(tests[self.pivotal]), self.family, n)
+            trials = Trials(pivotal, list(tests[~self.pivotal]), self.k, self.n_own, self.level)
+            nulls, simulated = cache.get(pivotal), np.zeros(len(tests), bool)
+            for i, null in zip(np.flatnonzero(self.pivotal), nulls, strict=True):
+                if isinstance(null, np.ndarray):
+                    simulated[i], self.infinite[n, self.labels[i]] = (
+                        True,
+                        float(np.isinf(null).mean()),
+                    )
+            block = (
+                BOOTSTRAPS if trials.others else int(np.clip(BLOCK_VALUES // n, 1, BLOCK_SAMPLES))
             )
-    return block
+            tops = range(0, self.n_trials, block)
+            for j, (label, truth) in enumerate(self.truths.items(), start=1):
+                # A block's seed depends on its place in the study alone, and not on its worker.
+                seeds = (np.random.SeedSequence([entropy, n, j, i]) for i in range(len(tops)))
+                sizes = (min(block, self.n_trials - top) for top in tops)
+                tasks = map(partial(partial, trials.run, truth), sizes, seeds)
+                results = schedule(tasks, len(tops))
+                yield label, n, simulated, (self._pvalues(nulls, *found) for found in results)
+
+    def _pvalues(self, nulls: list[Any], statistics: Array, own: Array) -> Array:
+        if np.isnan(statistics).any():
+            raise ValueError(
+                "truth gave a value that the null hypothesis and its rival both rule out."
+            )
+        rows = [*map(pvalues_under, nulls, statistics), *own]
+        return np.transpose(rows)[:, np.argsort(np.argsort(~self.pivotal, kind="stable"))]
+
+
+def _schedule(n_jobs: int | None, tasks: Iterable[Callable[[], Any]], count: int) -> Iterator[Any]:
+    from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
+
+    # Results are summed up as they come, where the backend can hand them over one by one.
+    one_by_one = get_active_backend()[0].supports_return_generator
+    parallel = Parallel(n_jobs, return_as="generator" if one_by_one else "list")
+    return progress(parallel(delayed(task)() for task in tasks), count, "Trials")
 
 
 def _tests(method: Any, options: dict[str, Any]) -> tuple[list[str], list[Test]]:
     """The labels and the tests, with each common option given to the tests that have it."""
+    check.refuse_renamed(options)
     if not isinstance(method, Mapping):
         names = [
             check.choice("method", m, [*METHODS, *CRITERIA])

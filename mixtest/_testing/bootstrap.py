@@ -1,68 +1,95 @@
-"""The one simulation loop behind every simulated p-value, and how a p-value is reported."""
+"""The one way in which p-values are simulated, and how a p-value is reported."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._base.checks import Array
 from .._base.progress import progress
 from .._base.report import Report
-from .laws import Law
+from .limits import Limit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: A simulation that stops early has seen at least this many replicates reach the statistic, so
+#: that its p-value is good to about a quarter of itself.
+LEAST_REACHED = 20
+#: The first block is this many times that number, which is enough for p-values above a quarter.
+FIRST_BLOCK = 4
 
 
-def simulate(
-    statistics: Callable[[int, bool], Array],
-    n_resamples: int,
-    chunk: int,
-    level: float | None = None,
-) -> tuple[float, Array, float]:
-    """The observed statistic, its simulated null distribution, and the p-value.
-
-    `statistics(size, first)` returns the statistics of `size` new replicates, after the
-    observed one if `first`. Given a `level`, the simulation stops as soon as the test is sure
-    to accept there (the rule of Besag and Clifford), which never changes the decision.
-    """
-    enough = np.inf if level is None else max(int(level * (n_resamples + 1)) + 1, 20)
-    early = [] if level is None else [int(4 * enough)]
-    stops = sorted({*range(chunk, n_resamples, chunk), n_resamples, *early})
-    sizes = np.diff([0, *(stop for stop in stops if stop <= n_resamples)])
-    found: list[Array] = []
-    beyond = 0
-    for size in progress(sizes, len(sizes), "Simulating"):
-        found.append(statistics(int(size), not found))
-        beyond += int(np.count_nonzero(found[-1] >= found[0][0]))
-        if beyond > enough:
-            break
-    values = np.concatenate(found)
-    if np.isnan(values).any():
+def pvalues(statistics: Array, null: Array) -> Array:
+    """(b + 1)/(B + 1), where b of the B sorted values in `null` reach the statistic."""
+    if np.isnan(statistics).any() or np.isnan(null).any():
         raise FloatingPointError("A statistic came out as NaN. This is a fault in mixtest.")
-    observed, null = float(values[0]), values[1:]
-    if beyond > enough:
-        null = null[: np.flatnonzero(null >= observed)[int(enough) - 1] + 1]
-        return observed, null, enough / len(null)
-    return observed, null, beyond / (n_resamples + 1)
+    return (len(null) + 1 - np.searchsorted(null, statistics)) / (len(null) + 1)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+class Simulation:
+    """The tally of one Monte Carlo test. Iterating gives the sizes of the blocks still to `add`.
+
+    Given a `level`, it stops as soon as the test is sure to accept there (the rule of Besag and
+    Clifford), which never changes the decision.
+    """
+
+    def __init__(self, n_resamples: int, block: int, level: float | None = None) -> None:
+        self.enough = n_resamples + 1
+        stops = {*range(block, n_resamples, block), n_resamples}
+        if level is not None:
+            self.enough = max(int(level * (n_resamples + 1)) + 1, LEAST_REACHED)
+            stops.add(min(FIRST_BLOCK * self.enough, n_resamples))
+        self.sizes = np.diff([0, *sorted(stops)]).tolist()
+        self.blocks: list[Array] = []
+        self.reached = -1  # The observed statistic, which comes first, reaches itself.
+
+    def __iter__(self) -> Iterator[int]:
+        for size in progress(self.sizes, len(self.sizes), "Simulating"):
+            yield size
+            if self.reached >= self.enough:
+                break
+
+    def add(self, statistics: Array) -> None:
+        """Take a block of statistics. The very first of all is the observed one."""
+        self.blocks.append(statistics)
+        self.reached += int(np.count_nonzero(statistics >= self.blocks[0][0]))
+
+    def result(self) -> tuple[float, Array, float]:
+        """The observed statistic, its simulated null distribution, and the p-value."""
+        observed, null = np.split(np.concatenate(self.blocks), [1])
+        pvalue = float(pvalues(observed, np.sort(null))[0])
+        if self.reached >= self.enough:
+            null = null[: np.flatnonzero(null >= observed)[self.enough - 1] + 1]
+            pvalue = self.enough / len(null)
+        return float(observed[0]), null, pvalue
+
+
 class Outcome(Report):
-    """A statistic with its p-value, which comes from replicates or else from a limit law."""
+    """A statistic with its p-value, from replicates or else from a limiting distribution."""
 
     statistic: float
     null_distribution: Array
     pvalue: float
-    _law: Law | None
     n_dropped: int
+    _limit: Limit | None
+
+    @classmethod
+    def _of(cls, result: tuple[float, Array, float], **attributes: Any) -> Any:
+        outcome = cls()
+        outcome.statistic, outcome.null_distribution, outcome.pvalue = result
+        vars(outcome).update(attributes)
+        return outcome
 
     def _p(self, named: bool = False) -> str:
         """The p-value to the digits it deserves, and as a bound where it is the least possible."""
         text = f"{self.pvalue:.2g}" if self.pvalue >= 1e-12 else "< 1e-12"
-        if not self._law and (self.null_distribution < self.statistic).all():
+        if not self._limit and (self.null_distribution < self.statistic).all():
             text = f"≤ {text}"
         return f"p {'= ' * text[0].isdigit()}{text}" if named else text
 
     def _source(self) -> str:
-        return str(self._law or f"simulated, {len(self.null_distribution):,} replicates")
+        return str(self._limit or f"simulated, {len(self.null_distribution):,} replicates")
 
     def _evidence(self) -> str:
         dropped = f"; {self.n_dropped:,} missing values dropped" if self.n_dropped else ""
@@ -72,3 +99,25 @@ class Outcome(Report):
         verdict = "rejects" if self.pvalue <= 0.05 else "does not reject"
         more = " Raise n_resamples to resolve a smaller p-value." * self._p().startswith("≤")
         return f"At the 5% level this {verdict} {null}.{more}"
+
+    def _plot_null(self, ax: "Axes | None", title: str) -> "Axes":
+        from .._base import drawing
+
+        null, observed = self.null_distribution, self.statistic
+        finite = null[np.isfinite(null)]
+        if self._limit:
+            t = np.geomspace(1e-9, 1e9, 2000)
+            t = np.r_[-t[::-1], 0, t]
+            low, high = map(float, np.interp([-0.9999, -0.002], -self._limit.sf(t), t))
+        else:
+            low, high = np.quantile(finite, [0, 0.998]) if finite.size else (0.0, 1.0)
+        low, high = min(low, observed, 0), high if high > max(low, 0) else 1.0
+        # A statistic far beyond the null distribution would squeeze that into one bar.
+        high = max(high, observed) if observed < 3 * high else high
+        edges = np.linspace(low, high, min(int(len(null) ** 0.5) + 6, 50) if len(null) else 50)
+        if self._limit:
+            shares = -np.diff(self._limit.sf(edges))
+        else:
+            shares = np.histogram(finite, edges)[0] / len(null)
+        title = f"{title}: {self._p(named=True)}"
+        return drawing.null_distribution(ax, edges, shares, observed, title)

@@ -1,27 +1,34 @@
 """Gorshenin's score tests as published, for a mixture and a candidate known in advance."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import checks as check
 from .._base.checks import Array, Seed
+from .._base.messages import DATA, InputError
 from .._base.report import Table, figure
-from .._data.sample import observations
+from .._data.data import require_whole_counts
+from .._data.recording import used_counts
+from .._data.sample import Sample, as_sample
 from .._integrals.information import Direction
-from .bootstrap import Outcome, simulate
-from .laws import StandardNormal
+from .bootstrap import Outcome, Simulation
+from .limits import StandardNormal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 CALIBRATIONS = ("auto", "normal", "simulated")
-#: Above this n, replicates are counted in cells.
+#: Above this n, replicates are counted in bins.
 LARGE = 2000
+#: A block of replicates holds about this many values, and no more than so many samples.
+BLOCK_VALUES, BLOCK_SAMPLES = 200_000, 5000
 
 
 class KnownScore:
-    """The statistic T = Σ score(x)/√n, and its law when the sample comes from f."""
+    """The statistic T = Σ score(x)/√n, and its distribution when the sample comes from f."""
 
     def __init__(self, f: Any, g: Any, split: int | None, calibration: str) -> None:
         self.calibration = check.choice("calibration", calibration, CALIBRATIONS)
@@ -38,26 +45,26 @@ class KnownScore:
             return self.direction.score(x) @ counts / np.sqrt(counts.sum())
 
     def limit(self, n: int) -> StandardNormal | None:
-        """The normal law of T, where it was asked for or is accurate at this n."""
-        law = StandardNormal(np.sqrt(self.information))
+        """The normal distribution of T, where it was asked for or is accurate at this n."""
+        normal = StandardNormal(np.sqrt(self.information))
         if self.calibration != "auto":
-            return law if self.calibration == "normal" else None
+            return normal if self.calibration == "normal" else None
         if not self.direction.exact or self.information > 1e50:
             return None
         # By Edgeworth's expansion, a skewness of 0.05 makes levels of 5% and 1% 5.15% and 1.1%.
         third, fourth = (self.direction.moment(order, 1e-30) for order in (3, 4))
         skewness, kurtosis = third / self.information**1.5, fourth / self.information**2
-        return law if skewness < 0.05 * np.sqrt(n) and kurtosis < 0.05 * n else None
+        return normal if skewness < 0.05 * np.sqrt(n) and kurtosis < 0.05 * n else None
 
     def replicates(self, n: int, size: int, rng: np.random.Generator) -> Array:
         if n <= LARGE:
             return self.statistic(self.direction.f.sample((size, n), rng))
-        chances, scores = self._cells
+        chances, scores = self._bins
         return rng.multinomial(n, chances, size) @ scores / np.sqrt(n)
 
     @cached_property
-    def _cells(self) -> tuple[Array, Array]:
-        """The chances of narrow cells under f, and the score's exact mean in each."""
+    def _bins(self) -> tuple[Array, Array]:
+        """The chances of narrow bins under f, and the score's exact mean in each."""
         direction = self.direction
         edges = direction.marks(np.linspace(-7, 7, 401))
         f, g, base = (
@@ -67,7 +74,6 @@ class KnownScore:
         return f[used] / f[used].sum(), (g - base)[used] / f[used]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class ScoreTest(Outcome):
     """The outcome of `addition_test` or `splitting_test`.
 
@@ -89,6 +95,13 @@ class ScoreTest(Outcome):
         The observations used, and those dropped as missing.
     split : int or None
         The index of the component that was split.
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> test = mt.addition_test([0.3, 1.9, 2.4], mt.Mixture("normal"), mt.Mixture("normal", loc=1))
+    >>> round(test.information, 3)
+    1.718
     """
 
     information: float
@@ -97,17 +110,34 @@ class ScoreTest(Outcome):
 
     @property
     def zscore(self) -> float:
+        """The standardised statistic."""
         return self.statistic / self.information**0.5 if self.information < np.inf else 0.0
 
     @property
     def calibration(self) -> str:
-        return "normal" if self._law else "simulated"
+        """Where the p-value comes from."""
+        return "normal" if self._limit else "simulated"
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the null law with the observed statistic, and return the Axes."""
-        from .._plots import plot_null
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the null distribution with the observed statistic.
 
-        return plot_null(self, "f against f with g", ax)
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default a new one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import mixtest as mt
+        >>> f, g = mt.Mixture("normal"), mt.Mixture("normal", loc=1)
+        >>> mt.addition_test([0.3, 1.9, 2.4], f, g).plot().get_xlabel()
+        'statistic'
+        """
+        return self._plot_null(ax, "f against f with g")
 
     def _blocks(self) -> list[str | Table]:
         change = "added to f" if self.split is None else f"split off component {self.split} of f"
@@ -119,13 +149,13 @@ class ScoreTest(Outcome):
             f"{figure(self.information)}, z = {figure(self.zscore)}; {self._evidence()}.",
             self._verdict("f"),
         ]
-        if self._law and np.isinf(self.information):
+        if self._limit and np.isinf(self.information):
             blocks.append("Note: the information is infinite, so the normal limit does not hold.")
         return blocks
 
 
 def _test(
-    x: ArrayLike,
+    x: ArrayLike | Sample,
     score: KnownScore,
     n_resamples: int,
     counts: ArrayLike | None,
@@ -134,24 +164,33 @@ def _test(
 ) -> ScoreTest:
     n_resamples = check.integer("n_resamples", n_resamples, 1, check.MAX_RESAMPLES)
     generator, direction = check.generator(rng), score.direction
-    data = observations(x, counts, nan_policy)
+    sample = as_sample(x, counts, nan_policy)
+    require_whole_counts(sample)
+    if (sample.lower < sample.upper).any() or sample.truncation or sample._covariate:
+        problem = " must hold plain values for a test with known components. Use order_test."
+        raise InputError("conflict", DATA, problem)
+    values, weights = sample.lower, used_counts(sample)
     with np.errstate(invalid="ignore"):
-        possible = np.maximum(direction.f.logpdf(data.x), direction.g.logpdf(data.x)) != -np.inf
-    check.require("x", data.x, possible, "be possible under f or g", "Check the families.")
-    n, observed = int(data.totals.sum()), score.statistic(data.values[None], data.totals)
-    if law := score.limit(n):
-        outcome = float(observed[0]), np.empty(0), float(law.sf(observed[0]))
+        possible = np.maximum(direction.f.logpdf(values), direction.g.logpdf(values)) != -np.inf
+    check.require("x", values, possible, "be possible under f or g", "Check the families.")
+    n, observed = (
+        int(weights.sum()),
+        score.statistic(values[None, weights > 0], weights[weights > 0]),
+    )
+    if limit := score.limit(n):
+        result = float(observed[0]), np.empty(0), float(limit.sf(observed[0]))
     else:
-
-        def statistics(size: int, first: bool) -> Array:
-            return np.r_[observed[: int(first)], score.replicates(n, size, generator)]
-
-        outcome = simulate(statistics, n_resamples, min(200_000 // min(n, LARGE), 5000))
-    return ScoreTest(*outcome, law, data.n_dropped, score.information, n, direction.split)
+        simulation = Simulation(n_resamples, min(BLOCK_VALUES // min(n, LARGE), BLOCK_SAMPLES))
+        simulation.add(observed)
+        for size in simulation:
+            simulation.add(score.replicates(n, size, generator))
+        result = simulation.result()
+    about = {"information": score.information, "n": n, "split": direction.split}
+    return ScoreTest._of(result, _limit=limit, n_dropped=sample._n_dropped, **about)
 
 
 def addition_test(
-    x: ArrayLike,
+    x: ArrayLike | Sample,
     f: Any,
     g: Any,
     *,
@@ -167,13 +206,23 @@ def addition_test(
 
     Parameters
     ----------
-    x, counts, nan_policy, n_resamples, rng
-        As for `order_test`.
+    x : array_like
+        The observations.
     f, g : Mixture or SciPy distribution
         The mixture under the null hypothesis, and the candidate component.
     calibration : {"auto", "normal", "simulated"}
         ``"normal"`` is the paper's limit. ``"auto"`` uses it only where the score's skewness and
         kurtosis show that it is accurate at this n, and otherwise simulates from `f`.
+    n_resamples, counts, nan_policy, rng
+        As for `order_test`.
+
+    Returns
+    -------
+    ScoreTest
+
+    References
+    ----------
+    Gorshenin (2012). Computer Research and Modeling 4(1), 45–53.
 
     Examples
     --------
@@ -186,7 +235,7 @@ def addition_test(
 
 
 def splitting_test(
-    x: ArrayLike,
+    x: ArrayLike | Sample,
     f: Any,
     g: Any,
     split: int = -1,
@@ -199,8 +248,36 @@ def splitting_test(
 ) -> ScoreTest:
     """Test θ = 0 against θ > 0 in f + θ (g − ψ), with T2 = Σ (g − ψ)/f/√n.
 
-    ψ is the component of `f` with the index `split`, counted from 0; by default the last, as in
-    the paper. The other parameters are those of `addition_test`.
+    Parameters
+    ----------
+    x : array_like
+        The observations.
+    f, g : Mixture or SciPy distribution
+        The mixture under the null hypothesis, and the candidate component.
+    split : int
+        The index of ψ among the components of `f`, counted from 0; by default the last, as in the
+        paper.
+    calibration : {"auto", "normal", "simulated"}
+        ``"normal"`` is the paper's limit. ``"auto"`` uses it only where the score's skewness and
+        kurtosis show that it is accurate at this n, and otherwise simulates from `f`.
+    n_resamples, counts, nan_policy, rng
+        As for `order_test`.
+
+    Returns
+    -------
+    ScoreTest
+
+    References
+    ----------
+    Gorshenin (2012). Computer Research and Modeling 4(1), 45–53.
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> f, g = mt.Mixture("normal", loc=[0, 5]), mt.Mixture("normal", loc=6)
+    >>> x = mt.Mixture("normal", [0.5, 0.3, 0.2], loc=[0, 5, 6]).sample(500, rng=0)
+    >>> mt.splitting_test(x, f, g, rng=0).pvalue < 0.05
+    True
     """
     split = check.integer("split", split, -check.MAX_VALUES, check.MAX_VALUES)
     return _test(x, KnownScore(f, g, split, calibration), n_resamples, counts, nan_policy, rng)

@@ -6,7 +6,7 @@ import matplotlib as mpl
 import numpy as np
 from cycler import cycler
 
-from .._plots import COLOURS, GREY
+from .._base.drawing import COLOURS, GREY
 
 __all__ = ["COLOURS", "GREY", "use_style"]
 

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 
 from .. import Fit, Mixture, Normal, Selection, fit, select_order
 from .._base.checks import Array
+from .._base.drawing import plain
 from .._base.messages import BadInput, Option
 from .._files.read import read_columns
 from .._files.wording import FileWording
-from .._plots import plain
 from .._testing.methods import METHODS
 from ._exercises import checker, compare
 from ._explorer import Drawing, Explorer, canvas, slider

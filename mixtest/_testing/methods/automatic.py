@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from ..._base.checks import Array
 from ..._families import Family
-from ..._fitting.em import Model
 from ..._fitting.search import Fits
 from .average import AverageRatio
 from .base import Method
@@ -12,19 +11,11 @@ from .likelihood import Modified
 
 
 @dataclass(frozen=True)
-class PlainlyShown(Modified):
-    """The modified LRT, with the fits that `fit` gives in its result."""
-
-    def shown_model(self, family: Family) -> Model:
-        return Model(family)
-
-
-@dataclass(frozen=True)
 class Automatic(Method):
     name = "auto"
 
-    def at(self, family: Family, k: int) -> Method:
-        return AverageRatio() if AverageRatio.applies(family, k) else PlainlyShown()
+    def at(self, family: Family, k: int, truncated: bool = False) -> Method:
+        return Modified() if AverageRatio.obstacle(family, k, truncated) else AverageRatio()
 
     def statistic(self, fits: Fits) -> Array:
-        return self.at(fits.family, fits.k).statistic(fits)
+        return self.at(fits.family, fits.k, bool(fits.source.window)).statistic(fits)

@@ -8,13 +8,15 @@ import numpy as np
 
 from ..._base.checks import Array
 from ..._families import Family
-from ..._fitting.cells import CELL
-from ..._fitting.em import Model
+from ..._fitting.bins import BIN_WIDTH
+from ..._fitting.model import Model
 from ..._fitting.search import Fits
-from ..laws import Law
+from ..limits import Limit
 
 CALIBRATIONS = ("auto", "limit", "simulated")
 METHODS: dict[str, type["Method"]] = {}
+#: A gain in twice the log-likelihood under this is within the search's tolerance of 0.
+NO_GAIN = 0.005
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class Method(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    #: Whether the statistic is a comparison of the fits of k and k + 1 components.
+    #: Whether the statistic is a comparison of the fits of k and of more components.
     compares_fits: ClassVar[bool] = True
-    #: The width of the cells in which large samples are counted, in standard deviations.
-    cell: ClassVar[float] = CELL
+    #: How many more components the alternative has.
+    more: ClassVar[int] = 1
+    #: The width of the bins in which large samples are counted, in standard deviations.
+    bin_width: ClassVar[float] = BIN_WIDTH
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
@@ -37,19 +41,22 @@ class Method(ABC):
 
     @staticmethod
     def tied(statistic: Array) -> Array:
-        """A log-likelihood gain within the search's tolerance is a tie at 0, and counts as one."""
-        return np.where(statistic < 0.005, 0.0, statistic)
+        """Gains of next to nothing, as the ties at 0 that they are."""
+        return np.where(statistic < NO_GAIN, 0.0, statistic)
 
     @abstractmethod
     def statistic(self, fits: Fits) -> Array:
         """One value for each row of the batch."""
 
-    def at(self, family: Family, k: int) -> "Method":
+    def at(self, family: Family, k: int, truncated: bool = False) -> "Method":
         """The test that runs under this name for this family and order."""
         return self
 
-    def limit(self, fits: Fits) -> Law | None:
-        """The statistic's limit law, if it is accurate for samples like these. Else None."""
+    def check(self, family: Family, k: int, truncated: bool = False) -> None:  # noqa: B027
+        """Raise if the test makes no sense for this family and order."""
+
+    def limit(self, fits: Fits) -> Limit | None:
+        """The statistic's limiting distribution, if it is accurate for samples like these."""
         return None
 
     def details(self, fits: Fits) -> dict[str, Any]:
@@ -63,9 +70,6 @@ class Method(ABC):
     def heading(self, noun: str = "test") -> str:
         return f"{self.title} {noun}"
 
-    def check(self, family: Family, k: int) -> None:  # noqa: B027
-        """Raise if the test makes no sense for this family and order."""
-
     def model(self, family: Family) -> Model:
         """The penalties under which the statistic's fits are made."""
         return Model(family)
@@ -73,3 +77,9 @@ class Method(ABC):
     def shown_model(self, family: Family) -> Model:
         """The penalties of the fits that the result shows."""
         return self.model(family)
+
+
+def finely_recorded(fits: Fits) -> bool:
+    """Whether the values are as good as exact, like those on which the limits were measured."""
+    source = fits.source
+    return source.coarseness <= 0.5 and not source.window and not source.covariates

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..._base import checks as check
 from ..._base.checks import Array
+from ..._base.messages import InputError, Option
 from ..._families import Family
-from ..._fitting.em import Model
+from ..._fitting.model import Model
 from ..._fitting.search import Fits
 from ..._integrals.density import Density
-from ..._integrals.divergence import Comparison, Index
-from ..._integrals.tails import diverges
+from ..._integrals.divergence import Comparison, Index, always_infinite
 from .base import Method
 from .likelihood import FIRM, WEIGHT_PENALTY, gain
 
@@ -37,33 +37,36 @@ class Distance(Method):
         return Model(family, self.penalty, FIRM)
 
     def statistic(self, fits: Fits) -> Array:
-        model = self.model(fits.family)
-        null = fits.null(model).theta
+        family, model = fits.family, self.model(fits.family)
+        null = fits.fit(fits.k, model).theta
         if model not in fits.kept:  # One comparison serves every divergence.
-            thetas = fits.alternative(model).theta, null
-            fits.kept[model] = Comparison(*(Density.fitted(fits.family, t) for t in thetas))
+            thetas = fits.fit(fits.k + 1, model).theta, null
+            fits.kept[model] = Comparison(*(Density.fitted(family, theta) for theta in thetas))
         # In units of the null fit's scale, which makes the statistic free of the data's units.
-        unit = np.exp((self.index.total - 1) * (np.exp(null[0]) * null[2]).sum(axis=0))
+        scales = [
+            i for i, parameter in enumerate(family.parameters, 1) if parameter.unit == "scale"
+        ]
+        log_scale = (np.exp(null[0]) * null[scales]).sum(axis=(0, 1))
+        unit = np.exp((self.index.total - 1) * log_scale)
         return np.where(gain(fits, model) == 0, 0.0, self.between(fits.kept[model]) * unit)
 
-    def check(self, family: Family, k: int) -> None:
-        one, nudge = np.ones((1, 1)), np.array([[-1e-9], [1e-9]])
-        scale = 1 + np.abs(nudge) * (family.scale_rule != "fixed")
-        split = Density(
-            family, np.full((2, 1), 0.5), nudge * 1e5, scale + nudge * (not family.has_width)
-        )
-        if diverges(split, Density(family, one, 0 * one, one), *self.index)[0]:
-            raise ValueError(
+    def check(self, family: Family, k: int, truncated: bool = False) -> None:
+        if always_infinite(family, self.index):
+            raise InputError(
+                "always-infinite",
                 f"The {self.heading()} has a statistic that is always infinite for {family} "
                 "components: two fits differ by a sizeable ratio in their tails, and this "
-                "statistic does not discount those tails enough for its integral to converge. "
-                "Use method='divergence' with alpha=0."
+                "statistic does not discount those tails enough for its integral to converge. Use ",
+                Option("method", "divergence"),
+                " with ",
+                Option("alpha", 0),
+                ".",
             )
 
 
 @dataclass(frozen=True)
 class SquaredDistance(Distance):
-    """The D-test of Charnigo and Sun: ∫ (p − q)², in closed form."""
+    """The D-test of Charnigo and Sun: ∫ (p − q)²."""
 
     name = "d"
     title = "D"
@@ -76,13 +79,7 @@ class SquaredDistance(Distance):
         return f"D-{noun}"
 
     def between(self, pair: Comparison) -> Array:
-        p, q = pair.p, pair.q
-        signed = np.vstack([p.weights, -q.weights])
-        loc, scale = np.vstack([p.loc, q.loc]), np.vstack([p.scale, q.scale])
-        overlap = p.family.overlap(loc[:, None], scale[:, None], loc, scale)
-        if overlap is None:
-            return 2 * pair.divergence(self.index)
-        return np.maximum(np.einsum("ir,ijr,jr->r", signed, overlap, signed), 0)
+        return pair.squared_distance()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""The EM-test's published tuning formulas and limit laws, and where those laws are accurate."""
+"""The EM-test's published tuning formulas and limiting distributions, and where those hold.
+
+Each belongs to a model that a family names in its `published`. Others borrow the nearest tuning.
+"""
 
 from dataclasses import dataclass
 
@@ -6,29 +9,31 @@ import numpy as np
 from scipy import special
 
 from ..._base.checks import Array
-from ..._families import Cauchy, Gamma, Normal
-from ..._fitting.em import joint
-from ..._fitting.scores import score_vectors
+from ..._fitting.likelihood import joint
 from ..._fitting.search import Fits
 from ..._fitting.starts import pieces
-from ..laws import ChiBar, Law
+from ..limits import ChiBar, Limit
+from .base import finely_recorded
+from .projection import Projection
+
+#: The limiting distributions held their level with this many observations in each component.
+LEAST_SIZE = 30
 
 
 def penalties(fits: Fits, null: Array) -> tuple[float, Array | float]:
-    """The strengths of the penalty on each β, and of that on the scales for each row."""
-    family, k, n = fits.family, fits.k, fits.batch.n
-    if family.has_width and family.scale_rule == "equal":
-        return 1.0, 1.0
-    if family.can_spike:
-        if k not in (2, 3):
-            return 1.0, 0.25 if k == 1 else 0.2
+    """The strengths of the penalty on each β, and of that on the widths for each row."""
+    published, k, n = fits.family.published, fits.k, fits.source.n
+    if published == "normal" and k in (2, 3):
         logits = special.logit(overlaps(null)).sum(axis=0)
         a, b, c = (1.859, 0.577, 60.453) if k == 2 else (1.602, 0.240, 130.394)
         return 1.0, 0.35 * special.expit(-a - b * logits - c / n)
+    for parameter in fits.family.parameters:
+        if parameter.width and parameter.fixed is None:
+            return 1.0, 1.0 if parameter.shared else 0.25 if k == 1 else 0.2
     if k > 3:
         return 0.5, 0.0
     rho = np.diagonal(correlations(fits), 1).sum()
-    if isinstance(family, Gamma):
+    if published == "exponential":
         return special.expit([0.74 + 82 / n, 2.3 - 8.5 * rho, 2.2 - 5.9 * rho][k - 1]), 0.0
     scores = [5 - 10.6 * rho - 123 / n, 3.3 - 5.5 * rho - 165 / n]
     return 0.54 if k == 1 else 0.5 * special.expit(scores[k - 2]), 0.0
@@ -53,22 +58,18 @@ def overlaps(theta: Array) -> Array:
 
 def correlations(fits: Fits) -> Array:
     """The correlations of the components' second-order scores, after projecting off the first."""
-    family, guide, x = fits.family, fits.guide, fits.cells.centres[None]
-    density, first = score_vectors(family, x, guide)
-    near = pieces(family, guide, np.array([-0.02, 0, 0.02])).reshape(3, -1, 1)
-    ratios = np.exp(joint(family, x, near)[0][:, 0] - density).reshape(fits.k, 3, -1)
-    root = np.sqrt(fits.cells.chances)
-    basis, second = (
-        np.vstack([root, first[:, 0] * root]).T,
-        (np.diff(ratios, 2, 1)[:, 0] * root).T,
-    )
-    residual = second - basis @ np.linalg.lstsq(basis, second, rcond=None)[0]
-    residual /= np.linalg.norm(residual, axis=0) + 1e-300
-    return np.clip(residual.T @ residual, -1 + 1e-12, 1 - 1e-12)
+    family, null = fits.family, fits.source
+    near = pieces(family, null.theta, np.array([-0.02, 0, 0.02])).reshape(len(null.theta), -1, 1)
+    ratios = np.exp(joint(family, null.expected, near)[0][:, 0] - null.log_density)
+    second = np.diff(null.averaged(ratios).reshape(fits.k, 3, -1), 2, 1)[:, 0]
+    project = Projection(null)
+    residual = project(second)[1] * np.sqrt(project.chances)
+    residual /= np.linalg.norm(residual, axis=1, keepdims=True) + 1e-300
+    return np.clip(residual @ residual.T, -1 + 1e-12, 1 - 1e-12)
 
 
 @dataclass(frozen=True)
-class EqualScaleLaw:
+class EqualScaleLimit:
     """The larger of Z₁² + 2 log 0.6 and (Z₂⁺)², for independent standard normals."""
 
     def sf(self, t: Array) -> Array:
@@ -76,17 +77,17 @@ class EqualScaleLaw:
         return one + two - one * two
 
     def __str__(self) -> str:
-        return "limit law of Chen and Li"
+        return "limiting distribution of Chen and Li"
 
 
-def limit_law(fits: Fits) -> Law | None:
-    family, k = fits.family, fits.k
-    if family.has_width and family.scale_rule != "fixed":
-        if not isinstance(family, Normal):
-            return None
-        if family.can_spike:
-            return ChiBar((0,) * 2 * k + (1,))
-        return EqualScaleLaw() if k == 1 else None
+def published_limit(fits: Fits) -> Limit | None:
+    published, k = fits.family.published, fits.k
+    if published == "normal":
+        return ChiBar((0,) * 2 * k + (1,))
+    if published == "normal, equal scales":
+        return EqualScaleLimit() if k == 1 else None
+    if fits.family.n_parameters(1) > 1:  # The rest holds for any family with one parameter.
+        return None
     if k == 1 or k > 3:
         return ChiBar((0.5, 0.5)) if k == 1 else None
     rho = correlations(fits)
@@ -103,7 +104,11 @@ def limit_law(fits: Fits) -> Law | None:
 
 
 def limit_is_accurate(fits: Fits) -> bool:
-    """Whether the sample is like those in which the limit law was found to hold its level."""
-    family, k = fits.family, fits.k
-    smallest = fits.batch.n * np.exp(fits.guide[0]).min()
-    return fits.finely_recorded and not isinstance(family, Cauchy) and k <= 3 and smallest >= 30
+    """Whether the sample is like those in which the limit was found to hold its level."""
+    smallest = fits.source.n * np.exp(fits.source.theta[0]).min()
+    return (
+        bool(fits.family.published)
+        and finely_recorded(fits)
+        and fits.k <= 3
+        and smallest >= LEAST_SIZE
+    )

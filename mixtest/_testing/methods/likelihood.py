@@ -6,26 +6,29 @@ import numpy as np
 
 from ..._base import checks as check
 from ..._base.checks import Array
-from ..._families import Family, Normal
-from ..._fitting.em import Model
+from ..._base.messages import InputError, Option
+from ..._families import Family
+from ..._fitting.model import Model
 from ..._fitting.search import Fits
-from ..laws import ChiBar, Law
-from .base import CALIBRATIONS, Method
+from ..limits import ChiBar, Limit
+from .base import CALIBRATIONS, Method, finely_recorded
 
 #: Chance clusters inflate a critical value. A firmer scale penalty than `fit` needs discounts
 #: them, which gains power against broad groups at some cost against very narrow ones.
 FIRM = 0.5
 #: The strength of the weight penalty in the simulations of Chen, Chen and Kalbfleisch.
 WEIGHT_PENALTY = float(np.log(10))
+#: The least n at which the modified LRT's limiting distribution was found to hold its level.
+LIMIT_N = 30
 
 
 def gain(fits: Fits, model: Model) -> Array:
     """Twice the gain in penalised log-likelihood from one more component."""
-    null, k = fits.null(model), fits.k
+    null, k = fits.fit(fits.k, model), fits.k
     # Halving the heaviest component changes nothing but the weight penalty, so it is the zero.
     halved = (k + 1) * np.log(k + 1) - k * np.log(k) + null.theta[0].max(axis=0) - np.log(4)
     baseline = null.value + model.weight_penalty * halved
-    return Method.tied(2 * (fits.alternative(model).value - baseline))
+    return Method.tied(2 * (fits.fit(k + 1, model).value - baseline))
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,17 @@ class LikelihoodRatio(Method):
 
     def statistic(self, fits: Fits) -> Array:
         return gain(fits, self.model(fits.family))
+
+
+@dataclass(frozen=True)
+class LookAhead(LikelihoodRatio):
+    """The likelihood ratio of k components against k + 2."""
+
+    more = 2
+
+    def statistic(self, fits: Fits) -> Array:
+        model = self.model(fits.family)
+        return self.tied(2 * (fits.fit(fits.k + 2, model).value - fits.fit(fits.k, model).value))
 
 
 @dataclass(frozen=True)
@@ -64,15 +78,14 @@ class Modified(Method):
     def statistic(self, fits: Fits) -> Array:
         return gain(fits, self.model(fits.family))
 
-    def check(self, family: Family, k: int) -> None:
+    def check(self, family: Family, k: int, truncated: bool = False) -> None:
         if self.calibration == "limit" and k > 1:
-            raise ValueError(
-                "The modified LRT has a limit law at k = 1 only; use calibration='auto'."
-            )
+            problem = "The modified LRT has a limiting distribution at k = 1 only; use "
+            raise InputError("no-limit", problem, Option("calibration", "auto"), ".")
 
-    def limit(self, fits: Fits) -> Law | None:
-        family = fits.family
-        valid = isinstance(family, Normal) and family.scale_rule == "fixed" and fits.k == 1
-        accurate = self.penalty >= WEIGHT_PENALTY and fits.batch.n >= 30 and fits.finely_recorded
-        use = {"auto": valid and accurate, "limit": True, "simulated": False}[self.calibration]
+    def limit(self, fits: Fits) -> Limit | None:
+        valid = fits.family.published == "normal, known scale" and fits.k == 1
+        accurate = self.penalty >= WEIGHT_PENALTY and fits.source.n >= LIMIT_N
+        suits = valid and accurate and finely_recorded(fits)
+        use = {"auto": suits, "limit": True, "simulated": False}[self.calibration]
         return ChiBar((0.5, 0.5)) if use else None

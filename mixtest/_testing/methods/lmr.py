@@ -1,6 +1,6 @@
 """The test of Lo, Mendell and Rubin.
 
-Its published reference law is a weighted sum of χ² variables that is known to be unsound for
+Its published reference distribution is a weighted sum of χ² variables that is known to be unsound for
 mixtures. That p-value is reported in `details`; the result's own p-value is simulated.
 """
 
@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..._base.checks import Array
-from ..._fitting.climb import climb
-from ..._fitting.em import Model, expect
+from ..._fitting import settings
+from ..._fitting.likelihood import contributions, e_step
+from ..._fitting.model import Model
+from ..._fitting.optimiser import maximise
 from ..._fitting.scores import observed_information, score_vectors
 from ..._fitting.search import Fits
 from .base import Method
@@ -25,9 +27,8 @@ class LoMendellRubin(Method):
     title = "Lo–Mendell–Rubin"
 
     def statistic(self, fits: Fits) -> Array:
-        null, larger = (
-            expect(fits.family, fits.batch, s.theta)[0] for s in (fits.null(), fits.alternative())
-        )
+        thetas = (fits.fit(k).theta for k in (fits.k, fits.k + 1))
+        null, larger = (e_step(fits.family, fits.batch, theta).loglik for theta in thetas)
         return self.tied(2 * (larger - null))
 
     def details(self, fits: Fits) -> dict[str, Any]:
@@ -35,13 +36,15 @@ class LoMendellRubin(Method):
         # The eigenvalues are defined at stationary points, so all but let go of the penalty.
         slack = Model(family, scale_penalty=1 / batch.n)
         thetas = [
-            climb(slack, batch, summit.theta[:, :, None], 1e-8).best().theta
-            for summit in (fits.alternative(), fits.null())
+            maximise(slack, batch, fits.fit(k).theta[:, :, None], settings.polish(0)).best().theta
+            for k in (fits.k + 1, fits.k)
         ]
-        scores = np.vstack([score_vectors(family, batch.x, theta)[1][:, 0] for theta in thetas])
-        values, vectors = np.linalg.eigh((scores * batch.counts) @ scores.T)
+        scores = np.vstack([score_vectors(family, batch, theta)[1][:, 0] for theta in thetas])
+        counts = contributions(family, batch, thetas[1])[2]
+        scores -= scores @ counts.T / batch.n  # Under truncation their mean is not 0.
+        values, vectors = np.linalg.eigh((scores * counts) @ scores.T)
         root = vectors * np.sqrt(np.maximum(values, 0))
-        one, zero = (np.linalg.pinv(observed_information(family, batch, t), 1e-12) for t in thetas)
+        one, zero = (np.linalg.pinv(observed_information(slack, batch, t), 1e-12) for t in thetas)
         top, bottom = root[: len(one)], root[len(one) :]
         eigenvalues = np.linalg.eigvalsh(top.T @ one @ top - bottom.T @ zero @ bottom)[::-1]
         ratio = float(self.statistic(fits)[0])
@@ -56,7 +59,9 @@ class LoMendellRubin(Method):
 
     def remarks(self, details: dict[str, Any]) -> list[str]:
         one, two = (f"{details[key]:.2g}" for key in ("lmr_pvalue", "adjusted_lmr_pvalue"))
-        return [f"The published law, which is unsound, gives lmr_pvalue {one} ({two} adjusted)."]
+        return [
+            f"The published distribution, which is unsound, gives lmr_pvalue {one} ({two} adjusted)."
+        ]
 
 
 def weighted_chi_squared_sf(t: float, weights: Array) -> float:

@@ -1,4 +1,4 @@
-"""The limit laws that stand in for simulation where they are accurate."""
+"""The limiting distributions that stand in for simulation where they are accurate."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,8 +9,8 @@ from scipy import special
 from .._base.checks import Array
 
 
-class Law(Protocol):
-    """The null law of a statistic. It prints as its name."""
+class Limit(Protocol):
+    """The null distribution of a statistic. It prints as its name."""
 
     def sf(self, t: Array) -> Array:
         """The chance of a statistic of `t` or more."""
@@ -18,7 +18,7 @@ class Law(Protocol):
 
 @dataclass(frozen=True)
 class StandardNormal:
-    """The law of a statistic that is standard normal once divided by `scale`."""
+    """The distribution of a statistic that is standard normal once divided by `scale`."""
 
     scale: float
 
@@ -31,7 +31,7 @@ class StandardNormal:
 
 @dataclass(frozen=True)
 class ChiBar:
-    """A mixture of χ² laws, with `weights[d]` on d degrees of freedom."""
+    """A mixture of χ² distributions, with `weights[d]` on d degrees of freedom."""
 
     weights: tuple[float, ...]
 
@@ -43,4 +43,4 @@ class ChiBar:
     def __str__(self) -> str:
         shares = [{1: "", 0.5: "½ "}.get(w, f"{w:.2f} ") for w in self.weights]
         terms = (f"{shares[d]}χ²({d})" for d, w in enumerate(self.weights) if w)
-        return f"limit law {' + '.join(terms)}"
+        return f"limiting distribution {' + '.join(terms)}"

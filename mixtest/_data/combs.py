@@ -1,0 +1,173 @@
+"""Combs: patterns in the counts that repeat every few steps of the recording.
+
+Mixed precision, favourite digits and converted units all make one recordable value in every
+period more or less common than its neighbours. Cells of one period each then hold one such tooth
+apiece, and show no pattern.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .._base.checks import Array
+from .grid import Grid
+
+#: The periods, in steps, at which people and instruments round.
+WHOLE_PERIODS = (*range(2, 11), 12, 15, 16, 20, 24, 25, 30, 50, 60, 100, 200, 250, 500, 1000)
+#: The chance, for each period, of seeing a comb in smooth data. Pooling costs detail, not level.
+FALSE_ALARM = 0.001
+#: Converted units have any period. Searching them all needs a z-score of this size.
+ANY_PERIOD_Z = 5
+#: With fewer teeth a pattern is not repeated through the range, and may well be tight groups.
+LEAST_TEETH = 5
+#: A typical tooth has at least this squared z-score. Fainter ones pass for no component, and
+#: pooling them would only cost detail.
+LEAST_STRENGTH = 3
+#: A z-score past this is evidence, in the checks that a pattern must pass to count as a comb.
+EVIDENT_Z = 2.5
+#: Only this many steps around the median are searched.
+MOST_STEPS = 20_000
+
+
+class Comb(NamedTuple):
+    """Teeth at the whole numbers nearest to `phase` + j × `period`."""
+
+    z: float
+    period: float
+    phase: float
+
+    def teeth(self, numbers: Array) -> Array:
+        return (numbers - self.phase + 0.5) % self.period < 1
+
+
+def pooled_without_comb(numbers: Array, counts: Array) -> tuple[Grid, Array] | None:
+    """Cells of one period, and the cell of each of the whole `numbers`. None if there is no comb."""
+    median = numbers[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
+    near = np.abs(numbers - median) <= MOST_STEPS / 2
+    first = numbers[near][0]
+    table = np.bincount((numbers[near] - first).astype(int), counts[near])
+    if len(table) < 2 * LEAST_TEETH:
+        return None
+    candidates = sorted([*_whole_periods(table), *_any_period(table)], key=_rank)
+    comb = next((comb for comb in candidates if _is_repeated(comb, table)), None)
+    if comb is None:
+        return None
+    cells = _cell(comb, numbers - first)
+    grid = _pooled_cells(comb, table)
+    return Grid(grid.knots + first, grid.numbers), cells
+
+
+def _rank(comb: Comb) -> float:
+    """Strong combs come first, and of two that are about as strong, the one that pools less."""
+    return EVIDENT_Z**2 * np.log(comb.period) - comb.z**2
+
+
+def _contrasts(table: Array) -> tuple[Array, Array]:
+    """Each count, and the mean of its neighbours'. The two ends may be pile-ups, and give 0."""
+    own, beside = np.zeros((2, len(table)))
+    own[2:-2], beside[2:-2] = table[2:-2], (table[1:-3] + table[3:-1]) / 2
+    # A curved density favours one or the other everywhere, which is no pattern.
+    return own, beside * (own.sum() + 1) / (beside.sum() + 1)
+
+
+def _z(own: Array, beside: Array, period: Array | float) -> Array:
+    """The signed root deviance of the teeth's total count against their neighbours'."""
+    # Teeth that are two apart share their neighbours, which then hold half the information.
+    neighbours = 2 / (1 + np.maximum(3 - period, 0))
+    total = own + neighbours * beside
+    expected = total / (1 + neighbours)
+    deviance = special.rel_entr(own, expected) + special.rel_entr(total - own, total - expected)
+    return np.sign(own - expected) * np.sqrt(2 * np.maximum(deviance, 0))
+
+
+def _whole_periods(table: Array) -> list[Comb]:
+    found, contrasts, numbers = [], _contrasts(table), np.arange(len(table))
+    for period in (p for p in WHOLE_PERIODS if p * (LEAST_TEETH - 1) < len(table)):
+        z = _z(*(np.bincount(numbers % period, counts) for counts in contrasts), period)
+        phase = int(np.argmax(z if period == 2 else np.abs(z)))
+        if abs(z[phase]) > -special.ndtri(FALSE_ALARM / (2 * period)):
+            found.append(Comb(z[phase], period, phase))
+    return found
+
+
+def _any_period(table: Array) -> list[Comb]:
+    """The best comb near each period of which a peak of the periodogram could be a harmonic."""
+    own, beside = _contrasts(table)
+    frequencies = np.fft.rfftfreq(size := 2 ** int(np.log2(len(table)) + 3))
+    contrast = np.abs(np.fft.rfft(own - beside, size)) ** 2
+    # Noise alone gives each frequency an exponential power of mean 1.
+    power = contrast / (own.sum() * (1 - np.cos(2 * np.pi * frequencies)) ** 2 + 1e-300)
+    power[frequencies < 2 * LEAST_TEETH / len(table)] = 0
+    # The greatest power may be the groups' own. The greatest contrast may be a high harmonic.
+    peaks = {
+        frequencies[i]
+        for i in (power.argmax(), contrast.argmax())
+        if power[i] > np.log(len(table)) + 2.5
+    }
+    wanted = {f / h for peak in peaks for f in (peak, 1 - peak) for h in range(1, 5)}
+    combs = (_refined(1 / f, own, beside) for f in wanted if LEAST_TEETH / len(table) < f <= 0.5)
+    # Where a whole period does about as well, it is the likelier.
+    return [
+        comb._replace(z=np.sign(comb.z) * np.sqrt(comb.z**2 - 2 * EVIDENT_Z**2))
+        for comb in combs
+        if abs(comb.z) > ANY_PERIOD_Z
+    ]
+
+
+def _refined(period: float, own: Array, beside: Array) -> Comb:
+    """The strongest comb near this period, from a grid of periods and phases and then a finer one."""
+    teeth = np.arange(-1, len(own) / period + 1)
+    teeth -= np.round(np.average(np.arange(len(own)), weights=own) / period)
+    phase, reach = -teeth[1] * period + period / 2, period / 2
+    for points in (int(min(period, 30)) * 4 + 1, 9):
+        periods = np.maximum(period + np.linspace(-reach, reach, 15)[:, None] / len(teeth), 2)
+        phases = phase + np.linspace(-reach, reach, points)
+        numbers = np.round(phases[:, None] + periods[..., None] * teeth).astype(int)
+        z = _z(
+            *(counts.take(numbers, mode="clip").sum(axis=-1) for counts in (own, beside)), periods
+        )
+        # Many periods and phases give the same teeth. The middle one is the best guess.
+        rows, columns = np.nonzero(np.abs(z) >= np.abs(z).max() - 1e-9)
+        row, column = rows[len(rows) // 2], columns[len(rows) // 2]
+        period, phase, reach = periods[row, 0], phases[column], reach / 5
+    return Comb(z[row, column], period, phase)
+
+
+def _is_repeated(comb: Comb, table: Array) -> bool:
+    """Whether the pattern is a comb, and neither one point mass nor a few groups."""
+    teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
+    sign, (own, beside) = np.sign(comb.z), (counts[teeth] for counts in _contrasts(table))
+    each = sign * _z(own, beside, 3)
+    rest = np.arange(len(teeth)) != np.argmax(each)
+    cells = np.unique(_cell(comb, np.flatnonzero(table)))
+    in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
+    without_strongest = sign * _z(own[rest].sum(), beside[rest].sum(), comb.period)
+    against = (each[each < -EVIDENT_Z] ** 2).sum() > 0.1 * comb.z**2
+    # A group spills into the next values on both sides. A tooth's neighbours are like any others.
+    inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
+    one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
+    shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
+    felt = comb.z**2 * ((own + beside) ** 2).sum() > LEAST_STRENGTH * (own + beside).sum() ** 2
+    return felt and in_a_row and without_strongest > EVIDENT_Z and not against and not shoulders
+
+
+def _cell(comb: Comb, numbers: Array) -> Array:
+    return np.floor((numbers - comb.phase) / comb.period + 0.5 + 1e-9)
+
+
+def _pooled_cells(comb: Comb, table: Array) -> Grid:
+    """Cells around the teeth, each as wide as the share of smooth data that it would receive."""
+    margin = int(2 * comb.period)
+    numbers = np.arange(-margin, len(table) + margin)
+    teeth, cells = comb.teeth(numbers), _cell(comb, numbers)
+    share = np.pad(table, margin) @ teeth / table.sum()
+    weights = np.where(teeth, share * comb.period, (1 - share) / (1 - 1 / comb.period))
+    whole = (cells > cells[0]) & (cells < cells[-1])
+    index, weights = (cells[whole] - cells[0] - 1).astype(int), weights[whole]
+    widths = np.bincount(index, weights)
+    edges = np.r_[0, np.cumsum(widths)]
+    # Place the cells so that their midpoints agree, on average, with the values recorded in them.
+    centres = np.bincount(index, weights * numbers[whole]) / widths
+    edges += np.mean(centres - (edges[1:] + edges[:-1]) / 2)
+    return Grid(edges, cells[0] + 1 + np.arange(len(edges)))

@@ -1,0 +1,68 @@
+"""Values that are far more common than their neighbours: point masses, and pile-ups at a limit."""
+
+import numpy as np
+from scipy import special
+
+from .._base.checks import Array
+
+#: The chance that smooth data show a pile anywhere.
+FALSE_ALARM = 0.001
+#: Fewer equal values than this are a coincidence, or a row entered twice.
+LEAST_PILE = 3
+#: The cells on each side from which a cell's usual count is judged.
+NEIGHBOURS = 5
+#: In a table of at most this many cells a pile-up is too blunt to stand out.
+FEW_CELLS = 30
+#: An empty cell is no accident where this many observations were to be expected (p = 0.007).
+MISSED = 5
+
+
+def piles(cells: Array, counts: Array, times: float) -> Array:
+    """Which of the sorted `cells` hold significantly more than `times` their neighbours' counts.
+
+    Cells are numbered so that neighbours differ by 1. Exact values have no neighbours.
+    """
+    found, heavy = np.zeros(len(cells), bool), np.flatnonzero(counts >= LEAST_PILE)
+    below = np.r_[0, np.cumsum(counts)]
+
+    def held(low: int, high: int) -> Array:
+        first = np.searchsorted(cells, cells[heavy] + low)
+        last = np.searchsorted(cells, cells[heavy] + high, side="right")
+        # Beyond 2⁵³ a cell's number is its neighbour's too.
+        return np.maximum(
+            below[last] - below[first] - counts[heavy] * (first <= heavy) * (heavy < last), 0
+        )
+
+    fuller = np.maximum(held(-NEIGHBOURS, -1), held(1, NEIGHBOURS))
+    beside = np.maximum(held(-1, -1), held(1, 1))
+    # Isolated values are judged against the chance of a tie anywhere else.
+    ties = np.mean(counts[counts < LEAST_PILE] > 1) if len(heavy) < len(cells) else 1.0
+    share = np.where(fuller > 0, 1 / (NEIGHBOURS + 1), min(ties, 1 / (NEIGHBOURS + 1)))
+    chance = special.betainc(counts[heavy] - 1, fuller + 1, share)
+    usual = np.maximum(fuller / NEIGHBOURS, beside)
+    found[heavy] = (chance * len(cells) < FALSE_ALARM) & (counts[heavy] > times * usual)
+    return found
+
+
+def piles_up(x: Array, cells: Array, counts: Array) -> bool:
+    """Whether the first value is a limit at which all those beyond it were recorded.
+
+    The arrays run inwards from that end, so `x` and `cells` increase.
+    """
+    if len(x) < 5 or counts[0] < LEAST_PILE:
+        return False
+    if cells[3] - cells[0] == 3:  # The next cells are filled, and show a trend.
+        # What the next cell outwards would hold if the logarithms of the counts went on bending.
+        ratio = min(counts[0] / counts[1], 1)
+        missed = counts[0] * ratio * min(ratio * counts[2] / counts[1], 1)
+        # Many quantities end at 0 by their nature, and there only an excess is evidence.
+        if cells[-1] - cells[0] < FEW_CELLS and x[0] != 0:
+            return bool(missed >= MISSED)
+        trend = counts[1] * max(counts[1] / counts[2], 1)
+        if counts[0] - trend < 3 * np.sqrt(counts[0] + 2 * trend):
+            return False
+    # The other values run up to it: the gap is like the next few, and small beside their spread.
+    inward, reached = x - x[0], np.cumsum(counts[1:])
+    quartile = inward[1 + np.searchsorted(reached, 0.75 * reached[-1])]
+    close = inward[1] <= min(3 * np.diff(inward[1:12]).max(), 0.4 * (quartile - inward[1]))
+    return bool(close and piles(cells, counts, 1.5)[0])

@@ -1,0 +1,55 @@
+"""From a user's arguments to a search, by way of the direction in which values were rounded."""
+
+import numpy as np
+from scipy import special
+
+from .._data.data import as_data, recording_for
+from .._data.recording import Recording
+from .._data.rounding import FILLED
+from .._data.sample import Sample
+from .._families import Family
+from .search import Search
+
+#: Rounding is taken to be to the nearest unless another direction gains this much in
+#: log-likelihood, which chance gives less than once in a hundred times.
+DIRECTION_EVIDENCE = 3
+#: The directions are compared on mixtures of up to this many components.
+MOST_COMPARED = 4
+
+
+def prepare(sample: Sample, family: str | Family) -> Search:
+    return search_for(*recording_for(sample, family))
+
+
+def search_for(recording: Recording, named: Family) -> Search:
+    """A search of the data, as rounded in the direction that fits them best."""
+    nearest = Search(as_data(recording, named))
+    others = [Search(as_data(recording.rounded(way), named)) for way in _directions(recording)]
+    if not others:
+        return nearest
+    searches, best = [nearest, *others], np.full(1 + len(others), -np.inf)
+    counts, n = nearest.data.observations.counts, nearest.data.n
+    # No mixture beats the observed shares. One that fits comes within chance of them.
+    enough = special.xlogy(counts, counts / n).sum() - special.chdtri(len(counts), 0.01) / 2
+    for k in range(1, min(nearest.data.most_components(), MOST_COMPARED) + 1):
+        logliks = np.array([search.best(k).value[0] for search in searches])
+        scores = logliks - np.log(n) / 2 * named.n_parameters(k)
+        improved, best = scores.max() > best.max(), np.maximum(best, scores)
+        if logliks.max() > enough or not improved:
+            break
+    best[0] += DIRECTION_EVIDENCE
+    return searches[np.argmax(best)]
+
+
+def _directions(recording: Recording) -> list[str]:
+    """The other directions that the data could tell from rounding to the nearest."""
+    rounding, support = recording.rounding, recording.support
+    if not rounding or support.step or recording.totals.max() < FILLED:
+        return []
+    # On an even grid and the whole line, a direction only shifts the components.
+    if len(rounding.scale.knots) == 2 and np.isinf(recording.window).all():
+        return []
+    # A direction is ruled out if it leaves a value no room within the support.
+    (low, high), ends = recording.window, {way: rounding.ends(way) for way in ("down", "up")}
+    least = 1e-6 * np.ptp(rounding.scale.value(np.array([0.0, 1.0])))
+    return [way for way, (a, b) in ends.items() if b[0] - low > least and high - a[-1] > least]

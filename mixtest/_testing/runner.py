@@ -1,0 +1,181 @@
+"""Running tests: on one sample, or on many that share their null distribution."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from .._base.checks import Array
+from .._data.batch import Batch
+from .._families import Family
+from .._fitting.model import Model
+from .._fitting.replicates import NullModel
+from .._fitting.search import Fits, ReportedFits, Search, search
+from .._fitting.starts import as_theta
+from .bootstrap import Simulation, pvalues
+from .known import KnownScore
+from .limits import Limit
+from .methods import Method
+from .result import OrderTest
+
+#: A block has this many replicates over (k + 1)³, with which the search's memory grows, and no
+#: more than a thousand, past which it gains no speed.
+BLOCK_WORK, BLOCK_SIZES = 170_000, (10, 1000)
+#: Replicates that keep their values hold at most this many in a block.
+BLOCK_VALUES = 200_000
+#: A shared null distribution is simulated in blocks of this many, each of which a worker can take.
+SHARED_BLOCK = 500
+
+Test = Method | KnownScore
+#: Runs functions without arguments, perhaps on several workers, and gives their results in order.
+Scheduler = Callable[[Iterable[Callable[[], Any]], int], Iterable[Any]]
+
+
+def run_test(
+    sample: Search,
+    k: int,
+    method: Method,
+    n_resamples: int,
+    rng: np.random.Generator,
+    level: float | None = None,
+    shared: dict[Any, Fits] | None = None,
+) -> OrderTest:
+    """The test of k components in one sample. With a `level`, a sure acceptance ends it early.
+
+    Tests that are given the same `shared` dict reuse each other's replicates and fits.
+    """
+    data = sample.data
+    method = method.at(data.family, k, truncated=bool(data.window))
+    model = method.model(data.family).of_order(k)
+    null = NullModel(data.family, sample.best(k, model).theta, data.n, method.bin_width, data)
+    reported = ReportedFits(null, sample)
+    about = {"k": k, "n_dropped": data.n_dropped, "_method": method, "_reported": reported}
+    about["_level"] = level
+    if limit := method.limit(reported):
+        exact = method.statistic(reported)[0]
+        result = float(exact), np.empty(0), float(limit.sf(exact))
+        return OrderTest._of(result, _limit=limit, **about)
+
+    block = int(np.clip(BLOCK_WORK // (k + method.more) ** 3, *BLOCK_SIZES))
+    block = block if null.binned else min(block, max(BLOCK_VALUES // data.n, 1))
+    simulation = Simulation(n_resamples, block, level)
+    for i, size in enumerate(simulation):
+        blocks, key = {} if shared is None else shared, (model, method.bin_width, i)
+        if key not in blocks:
+            batch = null.draw(size, rng)
+            if i == 0:  # The data ride along, so that they meet exactly the replicates' treatment.
+                batch = null.observed.stacked(batch)
+            blocks[key] = Fits(null, null.in_single_precision(batch))
+        simulation.add(method.statistic(blocks[key]))
+    observed, replicates, pvalue = simulation.result()
+    if method.compares_fits and observed > replicates.max():
+        # Bins laid out for k components blur a very different fit of k + 1. Past all the
+        # replicates, the exact figure can be reported without moving the p-value.
+        exact = float(method.statistic(reported)[0])
+        observed = exact if exact > replicates.max() else observed
+    return OrderTest._of((observed, replicates, pvalue), _limit=None, **about)
+
+
+@dataclass(frozen=True)
+class PivotalTests:
+    """Tests whose null distributions are the same for all samples of `n` exact values.
+
+    Those are the tests with known components, and those of one component of a pivotal family.
+    They work in double precision: processors round single precision differently enough to end a
+    search in different places, and thousands of p-values would then depend on the machine.
+    """
+
+    tests: Sequence[Test]
+    family: Any
+    n: int
+
+    def _null(self, method: Method) -> NullModel:
+        theta = as_theta(self._standard, 0.0, self._standard.standard())[:, None, None]
+        return NullModel(self._standard, theta, self.n, method.bin_width)
+
+    @property
+    def _standard(self) -> Family:
+        return self.family.in_frame(*self.family.frame(0, 1))
+
+    def limit(self, test: Test) -> Limit | None:
+        if isinstance(test, KnownScore):
+            return test.limit(self.n)
+        null = self._null(test)
+        return test.limit(Fits(null, null.expected))
+
+    def replicates(self, size: int, seed: np.random.SeedSequence) -> Array:
+        """The statistics of samples under the null hypothesis: shape (tests, size)."""
+        rng, fits = np.random.default_rng(seed), dict[float, Fits]()
+        found = []
+        for test in self.tests:
+            if isinstance(test, KnownScore):
+                found.append(test.replicates(self.n, size, rng))
+                continue
+            if test.bin_width not in fits:
+                null = self._null(test)
+                fits[test.bin_width] = Fits(null, null.draw(size, rng))
+            found.append(test.statistic(fits[test.bin_width]))
+        return np.array(found)
+
+    def statistics(self, x: Array) -> Array:
+        """The statistics of the rows of `x`: shape (tests, rows).
+
+        One with a simulated null distribution meets the replicates' treatment. One with a limiting
+        distribution comes from the values themselves.
+        """
+        standardised, fits = cache(partial(self._standardised, x)), dict[Any, Fits]()
+        found = []
+        for test in self.tests:
+            if isinstance(test, KnownScore):
+                found.append(test.statistic(x))
+                continue
+            if (key := (test.bin_width, bool(self.limit(test)))) not in fits:
+                null = self._null(test)
+                recorded = null.record(standardised())
+                fits[key] = Fits(null, Batch.of_rows(standardised()) if key[1] else recorded)
+                fits[key].coarse = recorded
+            found.append(test.statistic(fits[key]))
+        return np.array(found)
+
+    def _standardised(self, x: Array) -> Array:
+        """Each row moved and stretched so that the standard component fits it."""
+        x = np.sort(x, axis=1)
+        low, median, high = np.quantile(x[0], [0.25, 0.5, 0.75])
+        origin, unit = self.family.frame(median, high - low)
+        family, batch = self.family.in_frame(origin, unit), Batch.of_rows((x - origin) / unit)
+        theta = search(Model(family), batch, 1, None).best().theta
+        own = family.to_values(theta[1:, 0, :, None])
+        return family.transported(batch.x, own, self._standard.standard())
+
+
+@dataclass
+class NullDistributions:
+    """The cache of the null distributions of pivotal tests, each simulated when first needed."""
+
+    n_resamples: int
+    entropy: int
+    schedule: Scheduler
+    _sorted: dict[tuple[Test, Any, int], Array] = field(default_factory=dict)
+
+    def get(self, pivotal: PivotalTests) -> list[Array | Limit]:
+        """For each test, its limiting distribution or its sorted simulated statistics."""
+        limits = [pivotal.limit(test) for test in pivotal.tests]
+        keys = [(test, pivotal.family, pivotal.n) for test in pivotal.tests]
+        needed = (key for key, limit in zip(keys, limits, strict=True) if not limit)
+        if missing := [key for key in dict.fromkeys(needed) if key not in self._sorted]:
+            tests = PivotalTests([key[0] for key in missing], pivotal.family, pivotal.n)
+            # A block's seed depends on its place alone, and not on its worker.
+            sizes = np.diff([*range(0, self.n_resamples, SHARED_BLOCK), self.n_resamples])
+            seeds = (
+                np.random.SeedSequence([self.entropy, tests.n, 0, i]) for i in range(len(sizes))
+            )
+            tasks = map(partial(partial, tests.replicates), sizes.tolist(), seeds)
+            found = np.sort(np.hstack(list(self.schedule(tasks, len(sizes)))))
+            self._sorted.update(zip(missing, found, strict=True))
+        return [limit or self._sorted[key] for key, limit in zip(keys, limits, strict=True)]
+
+
+def pvalues_under(null: Array | Limit, statistics: Array) -> Array:
+    return pvalues(statistics, null) if isinstance(null, np.ndarray) else null.sf(statistics)
