@@ -53,7 +53,7 @@ def surface_widget() -> Explorer:
         left.set(
             xlabel="location m",
             ylabel="weight θ",
-            title="the null (black) and the summit (star)",
+            title="the null (black) and the maximum (star)",
             ylim=(0, 1),
         )
         right.plot(locations, profile)
@@ -63,7 +63,7 @@ def surface_widget() -> Explorer:
         right.legend(loc="upper left")
         if top < 0.05:
             return figure, "No second component gains anything to speak of in this sample."
-        return figure, f"The summit is Λ = {top:.1f}, near m = {best:.1f} and θ = {theta:.2g}."
+        return figure, f"The maximum is Λ = {top:.1f}, near m = {best:.1f} and θ = {theta:.2g}."
 
     return Explorer(
         draw,
@@ -96,7 +96,7 @@ def check_boundary_pvalue(answer: Callable[..., Any]) -> None:
     for t in (2.0, 5.5):
         tail = stats.chi2.sf(t, 1)
         mistakes = {
-            "That is Wilks' p-value. Half of the null law sits at 0.": tail,
+            "That is Wilks' p-value. Half of the null distribution sits at 0.": tail,
             "That is the chance of a smaller statistic.": 1 - tail / 2,
             "One weight is free, so use one degree of freedom.": stats.chi2.sf(t, 2) / 2,
             "The statistic is Z², so take its square root first.": stats.norm.sf(t),

@@ -67,7 +67,7 @@ def plot_prediction(
     return ax
 
 
-def plot_null_laws(axes: Sequence[Axes], zscores: Mapping[str, Array]) -> None:
+def plot_null_distributions(axes: Sequence[Axes], zscores: Mapping[str, Array]) -> None:
     """Histograms of null z-scores, against the standard normal and its 5% point."""
     grid = np.linspace(-4, 4, 200)
     for ax, (name, z) in zip(axes, zscores.items(), strict=True):
@@ -82,7 +82,7 @@ def plot_null_laws(axes: Sequence[Axes], zscores: Mapping[str, Array]) -> None:
 
 
 def power_widget() -> Explorer:
-    """The law of T1 with and without the candidate, for f = N(0, 1)."""
+    """The distribution of T1 with and without the candidate, for f = N(0, 1)."""
     trials, f = 1000, Mixture("normal")
 
     def draw(loc: float, scale: float, theta: float, n: int) -> Drawing:
@@ -104,8 +104,8 @@ def power_widget() -> Explorer:
         for values, label in ((null, "θ = 0"), (other, f"θ = {theta:g}")):
             ax.hist(np.minimum(values, high), edges, alpha=0.55, label=label)
         if information < np.inf:
-            law = stats.norm.pdf(edges, scale=np.sqrt(information)) * trials * (edges[1] - low)
-            ax.plot(edges, law, "k", lw=1, label="normal limit at θ = 0")
+            limit = stats.norm.pdf(edges, scale=np.sqrt(information)) * trials * (edges[1] - low)
+            ax.plot(edges, limit, "k", lw=1, label="normal limit at θ = 0")
         ax.axvline(true_point, color="black", ls=":", label="simulated 5% point")
         if normal_point < high:
             ax.axvline(normal_point, color=COLOURS[5], ls="--", label="normal 5% point")

@@ -38,10 +38,10 @@ def plot_null_fits(ax: Axes, fits: Sequence[Mixture], title: str) -> Axes:
     return ax
 
 
-def plot_tails(ax: Axes, laws: dict[str, Array], title: str) -> Axes:
-    """The share of each simulated law beyond t, give or take two standard errors, and the limit."""
+def plot_tails(ax: Axes, distributions: dict[str, Array], title: str) -> Axes:
+    """The share of each distribution beyond t, give or take two standard errors, and the limit."""
     t = np.linspace(0.01, 10, 200)
-    for label, statistics in laws.items():
+    for label, statistics in distributions.items():
         tail = (statistics >= t[:, None]).mean(axis=1)
         margin = 2 * np.sqrt(tail * (1 - tail) / len(statistics))
         (line,) = ax.plot(t, tail, label=label)

@@ -134,10 +134,10 @@ def check_is_finite(answer: Callable[..., Any]) -> None:
         compare(answer(alpha, np.array(means), mean), finite, case, {verdict.strip(): not finite})
 
 
-def plot_null_laws(ax: Axes, laws: dict[str, Array], title: str) -> Axes:
-    """The share of each null law at or beyond t, which levels off at its infinite share."""
+def plot_null_distributions(ax: Axes, distributions: dict[str, Array], title: str) -> Axes:
+    """The share of each null distribution at or beyond t, levelling off at its infinite share."""
     t = np.geomspace(1e-3, 1e3, 200)
-    for label, statistics in laws.items():
+    for label, statistics in distributions.items():
         ax.plot(t, 1 - stats.ecdf(np.minimum(statistics, 1e9)).cdf.evaluate(t), label=label)
     ax.axhline(0.05, color=GREY, zorder=0)
     ax.set(xscale="log", xlabel="t", ylabel="P(statistic > t)", title=title, ylim=(-0.02, 0.8))

@@ -42,8 +42,8 @@ class _Clipped(stats.rv_continuous):
 
 def without_outliers(truth: Mixture, reach: float) -> Mixture:
     """A mixture of unit Cauchy components, each cut off at `reach` from its location."""
-    law = _Clipped(a=-reach, b=reach)
-    return Mixture([law(loc=loc) for loc in truth.loc], truth.weights)
+    distribution = _Clipped(a=-reach, b=reach)
+    return Mixture([distribution(loc=loc) for loc in truth.loc], truth.weights)
 
 
 def plot_truths(axes: Sequence[Axes], truths: dict[str, dict[str, Mixture]]) -> None:

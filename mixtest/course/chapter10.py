@@ -131,7 +131,7 @@ def check_bic_level(answer: Callable[..., Any]) -> None:
             "Count the weight too: it is the third parameter.": np.mean(null > 2 * np.log(n)),
             "Only the extra parameters count, and not all five.": np.mean(null > 5 * np.log(n)),
             "The likelihood ratio is doubled already.": np.mean(2 * null > 3 * np.log(n)),
-            "That is AIC's level. BIC's hurdle depends on n.": np.mean(null > 6),
+            "That is AIC's level. BIC's threshold depends on n.": np.mean(null > 6),
             "Use the natural logarithm.": np.mean(null > 3 * np.log10(n)),
             "That is the chance of keeping one component.": 1 - right,
         }
