@@ -5,8 +5,25 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1")
 
 import subprocess
+import time
+import zlib
 
 import numpy as np
+
+
+def seed(*case):
+    return zlib.crc32(repr(case).encode())
+
+
+def seconds(call, data):
+    """The median CPU time of a call on each of the data."""
+
+    def once(x):
+        began = time.process_time()
+        call(x)
+        return time.process_time() - began
+
+    return np.median([once(x) for x in data])
 
 
 def row(*cells):

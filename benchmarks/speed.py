@@ -13,7 +13,7 @@ import timeit
 from functools import partial
 from itertools import product
 
-from common import header, in_r, np, row
+from common import header, in_r, np, row, seconds
 from levels import FAMILIES, METHODS, truth
 
 import mixtest as mt
@@ -28,15 +28,6 @@ MCLUST = (
 
 def samples(mixture, n, count=5):
     return mixture.sample((count, n), rng=n)
-
-
-def seconds(call, data):
-    def once(x):
-        began = time.process_time()
-        call(x)
-        return time.process_time() - began
-
-    return np.median([once(x) for x in data])
 
 
 def mclust_seconds(max_g, data):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,7 +110,7 @@ class Batch:
             return replace(self, n=n, intervals=replace(self.intervals, counts=np.full((1, 1), n)))
         return replace(self, n=n, counts=np.full((1, 1), n))
 
-    def astype(self, dtype: type) -> "Batch":
+    def astype(self, dtype: Any) -> "Batch":
         quadrature = None if self.quadrature is None else self.quadrature.astype(dtype)
         x, counts = self.x.astype(dtype), self.counts.astype(dtype)
         window = self.window and self.window.astype(dtype)

@@ -5,6 +5,7 @@ period more or less common than its neighbours. Cells of one period each then ho
 apiece, and show no pattern.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -41,16 +42,22 @@ class Comb(NamedTuple):
         return (numbers - self.phase + 0.5) % self.period < 1
 
 
-def pooled_without_comb(numbers: Array, counts: Array) -> tuple[Grid, Array] | None:
-    """Cells of one period, and the cell of each of the whole `numbers`. None if there is no comb."""
+def pooled_without_comb(
+    numbers: Array, counts: Array, edge: Callable[[Array], Array]
+) -> tuple[Grid, Array] | None:
+    """Cells of one period, and the cell of each of the whole `numbers`. None if there is no comb.
+
+    `edge` gives the value at which a number's own cell begins.
+    """
     median = numbers[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
     near = np.abs(numbers - median) <= MOST_STEPS / 2
     first = numbers[near][0]
     table = np.bincount((numbers[near] - first).astype(int), counts[near])
     if len(table) < 2 * LEAST_TEETH:
         return None
-    candidates = sorted([*_whole_periods(table), *_any_period(table)], key=_rank)
-    comb = next((comb for comb in candidates if _is_repeated(comb, table)), None)
+    own, beside = _contrasts(table, np.diff(edge(first + np.arange(len(table) + 1))))
+    candidates = sorted([*_whole_periods(own, beside), *_any_period(own, beside)], key=_rank)
+    comb = next((comb for comb in candidates if _is_repeated(comb, table, own, beside)), None)
     if comb is None:
         return None
     cells = _cell(comb, numbers - first)
@@ -63,10 +70,13 @@ def _rank(comb: Comb) -> float:
     return EVIDENT_Z**2 * np.log(comb.period) - comb.z**2
 
 
-def _contrasts(table: Array) -> tuple[Array, Array]:
-    """Each count, and the mean of its neighbours'. The two ends may be pile-ups, and give 0."""
-    own, beside = np.zeros((2, len(table)))
-    own[2:-2], beside[2:-2] = table[2:-2], (table[1:-3] + table[3:-1]) / 2
+def _contrasts(table: Array, widths: Array) -> tuple[Array, Array]:
+    """Each count, and what its neighbours' densities would give it.
+
+    The two ends may be pile-ups, so they and their neighbours get 0.
+    """
+    (own, beside), density = np.zeros((2, len(table))), table / np.maximum(widths, 1e-300)
+    own[2:-2], beside[2:-2] = table[2:-2], (density[1:-3] + density[3:-1]) / 2 * widths[2:-2]
     # A curved density favours one or the other everywhere, which is no pattern.
     return own, beside * (own.sum() + 1) / (beside.sum() + 1)
 
@@ -81,32 +91,31 @@ def _z(own: Array, beside: Array, period: Array | float) -> Array:
     return np.sign(own - expected) * np.sqrt(2 * np.maximum(deviance, 0))
 
 
-def _whole_periods(table: Array) -> list[Comb]:
-    found, contrasts, numbers = [], _contrasts(table), np.arange(len(table))
-    for period in (p for p in WHOLE_PERIODS if p * (LEAST_TEETH - 1) < len(table)):
-        z = _z(*(np.bincount(numbers % period, counts) for counts in contrasts), period)
+def _whole_periods(own: Array, beside: Array) -> list[Comb]:
+    found, numbers = [], np.arange(len(own))
+    for period in (p for p in WHOLE_PERIODS if p * (LEAST_TEETH - 1) < len(own)):
+        z = _z(np.bincount(numbers % period, own), np.bincount(numbers % period, beside), period)
         phase = int(np.argmax(z if period == 2 else np.abs(z)))
         if abs(z[phase]) > -special.ndtri(FALSE_ALARM / (2 * period)):
             found.append(Comb(z[phase], period, phase))
     return found
 
 
-def _any_period(table: Array) -> list[Comb]:
+def _any_period(own: Array, beside: Array) -> list[Comb]:
     """The best comb near each period of which a peak of the periodogram could be a harmonic."""
-    own, beside = _contrasts(table)
-    frequencies = np.fft.rfftfreq(size := 2 ** int(np.log2(len(table)) + 3))
+    frequencies = np.fft.rfftfreq(size := 2 ** int(np.log2(len(own)) + 3))
     contrast = np.abs(np.fft.rfft(own - beside, size)) ** 2
     # Noise alone gives each frequency an exponential power of mean 1.
     power = contrast / (own.sum() * (1 - np.cos(2 * np.pi * frequencies)) ** 2 + 1e-300)
-    power[frequencies < 2 * LEAST_TEETH / len(table)] = 0
+    power[frequencies < 2 * LEAST_TEETH / len(own)] = 0
     # The greatest power may be the groups' own. The greatest contrast may be a high harmonic.
     peaks = {
         frequencies[i]
         for i in (power.argmax(), contrast.argmax())
-        if power[i] > np.log(len(table)) + 2.5
+        if power[i] > np.log(len(own)) + 2.5
     }
     wanted = {f / h for peak in peaks for f in (peak, 1 - peak) for h in range(1, 5)}
-    combs = (_refined(1 / f, own, beside) for f in wanted if LEAST_TEETH / len(table) < f <= 0.5)
+    combs = (_refined(1 / f, own, beside) for f in wanted if LEAST_TEETH / len(own) < f <= 0.5)
     # Where a whole period does about as well, it is the likelier.
     return [
         comb._replace(z=np.sign(comb.z) * np.sqrt(comb.z**2 - 2 * EVIDENT_Z**2))
@@ -124,9 +133,8 @@ def _refined(period: float, own: Array, beside: Array) -> Comb:
         periods = np.maximum(period + np.linspace(-reach, reach, 15)[:, None] / len(teeth), 2)
         phases = phase + np.linspace(-reach, reach, points)
         numbers = np.round(phases[:, None] + periods[..., None] * teeth).astype(int)
-        z = _z(
-            *(counts.take(numbers, mode="clip").sum(axis=-1) for counts in (own, beside)), periods
-        )
+        totals = [counts.take(numbers, mode="clip").sum(axis=-1) for counts in (own, beside)]
+        z = _z(totals[0], totals[1], periods)
         # Many periods and phases give the same teeth. The middle one is the best guess.
         rows, columns = np.nonzero(np.abs(z) >= np.abs(z).max() - 1e-9)
         row, column = rows[len(rows) // 2], columns[len(rows) // 2]
@@ -134,22 +142,27 @@ def _refined(period: float, own: Array, beside: Array) -> Comb:
     return Comb(z[row, column], period, phase)
 
 
-def _is_repeated(comb: Comb, table: Array) -> bool:
+def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     """Whether the pattern is a comb, and neither one point mass nor a few groups."""
-    teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
-    sign, (own, beside) = np.sign(comb.z), (counts[teeth] for counts in _contrasts(table))
-    each = sign * _z(own, beside, 3)
-    rest = np.arange(len(teeth)) != np.argmax(each)
     cells = np.unique(_cell(comb, np.flatnonzero(table)))
     in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
-    without_strongest = sign * _z(own[rest].sum(), beside[rest].sum(), comb.period)
-    against = (each[each < -EVIDENT_Z] ** 2).sum() > 0.1 * comb.z**2
+    teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
+    own, beside = own[teeth], beside[teeth]
+    felt = comb.z**2 * ((own + beside) ** 2).sum() > LEAST_STRENGTH * (own + beside).sum() ** 2
+
+    # Without the oddest tooth, which may be a point mass, the pattern is still evident. And it
+    # accounts for at least half of what sets the teeth apart from their neighbours.
+    each = _z(own, beside, 3) ** 2
+    rest = (np.arange(len(teeth)) != np.argmax(each)) & (own + beside > 0)
+    together = np.sign(comb.z) * _z(own[rest].sum(), beside[rest].sum(), 3)
+    noise = rest.sum() + 2 * np.sqrt(2 * rest.sum())
+    alike = together > EVIDENT_Z and each[rest].sum() - noise < 2 * together**2
+
     # A group spills into the next values on both sides. A tooth's neighbours are like any others.
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    felt = comb.z**2 * ((own + beside) ** 2).sum() > LEAST_STRENGTH * (own + beside).sum() ** 2
-    return felt and in_a_row and without_strongest > EVIDENT_Z and not against and not shoulders
+    return in_a_row and felt and alike and not shoulders
 
 
 def _cell(comb: Comb, numbers: Array) -> Array:

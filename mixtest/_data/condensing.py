@@ -93,5 +93,7 @@ def _merged_intervals(intervals: Observations, size: int) -> Observations:
     low, high = np.searchsorted(cuts, ends) + (ends > -np.inf)
     group = np.unique(low * (levels + 2) + high, return_inverse=True)[1]
     totals = np.bincount(group, intervals.counts)
-    means = (np.bincount(group, intervals.counts * a) / totals for a in (intervals.x, *ends))
-    return Observations(*means, totals)
+    x, lower, upper = (
+        np.bincount(group, intervals.counts * a) / totals for a in (intervals.x, *ends)
+    )
+    return Observations(x, lower, upper, totals)

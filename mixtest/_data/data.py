@@ -72,12 +72,12 @@ class Data:
         batch = as_batch(self.observations, self._as_density, self.window)
         return replace(batch, covariates=self.covariates)
 
-    def condensed(self, size: int) -> Batch:
-        """The data in about `size` groups of neighbours, which is enough to search on."""
+    def condensed(self, size: int) -> Batch | None:
+        """The data in about `size` groups of neighbours, or None if they are no more as they are."""
         if self.covariates:
-            return self.batch
+            return None
         groups, as_point = merged(self.observations, size, self.n)
-        return self.batch if as_point is None else as_batch(groups, as_point, self.window)
+        return None if as_point is None else as_batch(groups, as_point, self.window)
 
     def offsets(self, as_density: Array) -> Array:
         """What turns each observation's log-likelihood into a log density in the data's units."""
@@ -94,7 +94,7 @@ class Data:
         """Intervals in the data's units as a batch, and their places in it. NaN has no place."""
         lower, upper = ((end - self.origin) / self.unit for end in (lower, upper))
         exact, wide = np.flatnonzero(lower == upper), np.flatnonzero(lower < upper)
-        covariates = ()
+        covariates: tuple[Array, ...] = ()
         if name := self.sample._covariate:
             covariates = (
                 self.named.from_sample(getattr(self.sample, name)[exact], self.unit)[None],
@@ -123,8 +123,9 @@ class Data:
 
     def mixture(self, theta: Array) -> Mixture:
         """The mixture with the parameters `theta`, of shape (1 + parameters, k)."""
-        fixed = {p.name: None for p in self.named.parameters if p.fixed is not None}
-        return Mixture(self.named, special.softmax(theta[0]), **self.values(theta) | fixed)
+        values, parameters = self.values(theta), self.named.parameters
+        estimated = {p.name: values[p.name] for p in parameters if p.fixed is None}
+        return Mixture(self.named, special.softmax(theta[0]), **estimated)
 
     def most_components(self) -> int:
         """The largest k with fewer parameters than observations, and a value for each."""
@@ -133,7 +134,7 @@ class Data:
         return max((k for k in ks if self.family.n_parameters(k) <= room), default=0)
 
     @property
-    def _rows(self) -> float:
+    def _rows(self) -> int:
         """The number of observations. Fractional weights may sum to fewer than there are."""
         return max(self.n, len(self.observations))
 
@@ -177,12 +178,13 @@ def recording_for(sample: Sample, family: str | Family) -> tuple[Recording, Fami
             Option("family", suited),
             ".",
         )
-    if name == "errors" and not np.nansum(sample.errors):
+    if sample.errors is not None and not np.nansum(sample.errors):
         sample = sample._with(errors=None)
-    # With trials for each row, the support is that of the row with the most.
-    widest = family.with_trials(np.nanmax(sample.trials)) if name == "trials" else family
-    shown = family.with_trials(np.nanmedian(sample.trials)) if name == "trials" else family
-    return Recording.of(sample, widest.support), shown
+    if sample.trials is None:
+        return Recording.of(sample, family.support), family
+    # The support is that of the row with the most trials, and results describe a typical row.
+    support = family.with_trials(np.nanmax(sample.trials)).support
+    return Recording.of(sample, support), family.with_trials(np.nanmedian(sample.trials))
 
 
 def as_data(recording: Recording, named: Family) -> Data:
@@ -193,7 +195,7 @@ def as_data(recording: Recording, named: Family) -> Data:
     if single.all() and covariate is None:
         order, spread = slice(None), spread_of(finite)
     else:
-        order = np.argsort(finite, kind="stable")  # type: ignore[assignment]
+        order = np.argsort(finite)  # type: ignore[assignment]
         spread = spread_of(np.unique(finite)) or np.abs(finite).max() or 1.0
     lower, upper, counts, single, finite = (
         a[order] for a in (lower, upper, counts, single, finite)
@@ -255,9 +257,12 @@ def _pairs(first: Array, second: Array) -> Array:
 
 def _unique(columns: list[Array], counts: Array) -> tuple[Array, Array]:
     """The distinct pairs among those that have a count, and their totals."""
-    pairs = _pairs(*(column[counts > 0] for column in columns))
-    distinct, inverse = np.unique(pairs, return_inverse=True)
-    return np.array([distinct.real, distinct.imag]), np.bincount(inverse, counts[counts > 0])
+    first, second, counts = (array[counts > 0] for array in (*columns, counts))
+    # Sorting on one mixed key is far quicker than on two, and still brings equal pairs together.
+    order = np.argsort(np.nan_to_num(first, neginf=0) / 4 + np.nan_to_num(second, posinf=0) / np.pi)
+    pairs = np.array([first[order], second[order]])
+    starts = np.flatnonzero(np.r_[True, (pairs[:, 1:] != pairs[:, :-1]).any(axis=0)][: len(order)])
+    return pairs[:, starts], np.add.reduceat(counts[order], starts) if len(starts) else counts
 
 
 def _require_possible(recording: Recording, family: Family) -> None:

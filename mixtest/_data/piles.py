@@ -15,6 +15,9 @@ NEIGHBOURS = 5
 FEW_CELLS = 30
 #: An empty cell is no accident where this many observations were to be expected (p = 0.007).
 MISSED = 5
+#: Spread out at the density beside it, a pile-up is at most this many times as long as the rest of
+#: the data, allowing for its share. For a normal that is under 1, and for an exponential 1.3.
+LONGEST_TAIL = 6
 
 
 def piles(cells: Array, counts: Array, times: float) -> Array:
@@ -44,10 +47,11 @@ def piles(cells: Array, counts: Array, times: float) -> Array:
     return found
 
 
-def piles_up(x: Array, cells: Array, counts: Array) -> bool:
+def piles_up(x: Array, cells: Array, counts: Array, tabulated: bool) -> bool:
     """Whether the first value is a limit at which all those beyond it were recorded.
 
-    The arrays run inwards from that end, so `x` and `cells` increase.
+    The arrays run inwards from that end, so `x` and `cells` increase. A table's end classes are
+    often open, so for `tabulated` data less evidence will do.
     """
     if len(x) < 5 or counts[0] < LEAST_PILE:
         return False
@@ -57,7 +61,7 @@ def piles_up(x: Array, cells: Array, counts: Array) -> bool:
         missed = counts[0] * ratio * min(ratio * counts[2] / counts[1], 1)
         # Many quantities end at 0 by their nature, and there only an excess is evidence.
         if cells[-1] - cells[0] < FEW_CELLS and x[0] != 0:
-            return bool(missed >= MISSED)
+            return bool(missed >= MISSED or (tabulated and counts[0] * ratio >= LEAST_PILE))
         trend = counts[1] * max(counts[1] / counts[2], 1)
         if counts[0] - trend < 3 * np.sqrt(counts[0] + 2 * trend):
             return False
@@ -65,4 +69,8 @@ def piles_up(x: Array, cells: Array, counts: Array) -> bool:
     inward, reached = x - x[0], np.cumsum(counts[1:])
     quartile = inward[1 + np.searchsorted(reached, 0.75 * reached[-1])]
     close = inward[1] <= min(3 * np.diff(inward[1:12]).max(), 0.4 * (quartile - inward[1]))
-    return bool(close and piles(cells, counts, 1.5)[0])
+    # And they are dense enough there for the pile to be the rest of their distribution.
+    nearest = np.searchsorted(reached, min(10, reached[-1] / 2))
+    length = counts[0] / reached[nearest] * inward[1 + nearest]
+    dense = length * reached[-1] / counts.sum() <= LONGEST_TAIL * quartile
+    return bool(close and dense and piles(cells, counts, 1.5)[0])

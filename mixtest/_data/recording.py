@@ -72,9 +72,10 @@ class Recording:
             return None, None
         x, cells, (lower, upper) = self.values[first], self.cells[first], self._cell_ends
         low, high = sample.truncation or (self.support.low, self.support.high)
-        below = max(low, self.support.low) < lower[0] and piles_up(x, cells, counts)
+        table = sample.counts is not None
+        below = max(low, self.support.low) < lower[0] and piles_up(x, cells, counts, table)
         above = upper[-1] < min(high, self.support.high)
-        above = above and piles_up(-x[::-1], -cells[::-1], counts[::-1])
+        above = above and piles_up(-x[::-1], -cells[::-1], counts[::-1], table)
         return self.values[0] if below else None, self.values[-1] if above else None
 
     @cached_property

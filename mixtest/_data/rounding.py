@@ -69,7 +69,11 @@ def find_rounding(
         return None
     scale, words = found
     pooling, cells = Grid.regular(-0.5, 1), np.round(scale.number(values))
-    while resolution is None and (pooled := pooled_without_comb(cells, counts)):
+
+    def edge(cell: Array) -> Array:
+        return scale.value(pooling.value(cell))
+
+    while resolution is None and (pooled := pooled_without_comb(cells, counts, edge)):
         coarser, cells = pooled
         pooling = Grid(pooling.value(coarser.knots + 0.5), coarser.numbers)
     if len(pooling.knots) > 2:
@@ -167,7 +171,8 @@ def _significant_figures(values: Array, counts: Array) -> tuple[Grid, str] | Non
         return None
     knots = 10.0 ** np.arange(lowest + 1, min(decades.max(), lowest + 30) + 2)
     numbers = 10.0**figures * (1 + 0.9 * np.arange(len(knots)))
-    scale = Grid(np.r_[-knots[::-1], knots], np.round(np.r_[-numbers[::-1], numbers]))
+    numbers = np.round(numbers)
+    scale = Grid(np.r_[-knots[::-1], knots], np.r_[-numbers[::-1], numbers])
     return scale, f"to {figures} significant figure{'s' * (figures > 1)}"
 
 
@@ -193,7 +198,11 @@ def refuse_uneven_classes(values: Array, counts: Array) -> None:
         return
     # Between two groups the counts fall off towards the gap from both sides.
     between_groups = (counts[:-1] < padded[:-3] / 2) & (counts[1:] < padded[3:] / 2)
-    gaps = gaps[filled & ~between_groups]
+    # And among thinly filled values, one may be skipped by chance.
+    multiples = gaps / gaps[filled].min()
+    skipped = (multiples > 1.5) & (_off_lattice(multiples, 0, 1) < TOLERANCE)
+    skipped &= np.minimum(counts[1:], counts[:-1]) < 3 * FILLED
+    gaps = gaps[filled & ~between_groups & ~skipped]
     changes = np.diff(np.log(gaps))
     jumps = np.sign(changes[np.abs(changes) > 0.1])
     # Converted units alternate between two gaps, and a transformed scale changes every gap.

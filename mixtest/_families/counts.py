@@ -13,7 +13,7 @@ from .._base.messages import InputError, Option
 from .base import Analytic, Values, on_power_scale, scipy_stats
 from .parameters import Parameter, Support
 from .positive import MARGIN, PROPORTION, beta_shapes, shape_information
-from .special import log_gamma
+from .special import log_factorial, log_gamma
 
 #: Past this, the terms of a log probability are so large that their sum has few digits left.
 MAX_COUNT = 10**7
@@ -116,7 +116,7 @@ class Poisson(Events):
         loc, exposure = self._sized(values)
         # The tiny term gives a mean of 0 the probability 1 at 0.
         terms = x * np.log(loc + 1e-300) + (offset - loc * exposure)
-        terms += x * np.log(exposure) - special.gammaln(x + 1)
+        terms += x * np.log(exposure) - log_factorial(x)
         return terms, (x, np.broadcast_to(exposure, x.shape))
 
     def scores(self, statistics: Values, *values: Any) -> Values:
@@ -172,7 +172,7 @@ class NegativeBinomial(Events):
         loc, shape, exposure = self._sized(values)
         odds = loc * exposure / shape + 1e-300
         logs, (top, slope) = np.log1p(odds), log_gamma(x + shape)
-        top += x * (np.log(odds) - logs) - special.gammaln(x + 1)
+        top += x * (np.log(odds) - logs) - log_factorial(x)
         top += offset - log_gamma(shape)[0] - shape * logs
         return top, ((x - loc * exposure) / (1 + odds), slope - logs)
 
@@ -262,7 +262,7 @@ class Successes(Counts):
 
 
 def _log_ways(x: Array, trials: Any) -> Array:
-    return -np.log1p(trials) - special.betaln(x + 1, trials - x + 1)
+    return log_factorial(trials) - log_factorial(x) - log_factorial(trials - x)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,19 @@ def log_ndtr(z: Array) -> tuple[Array, Array]:
     return np.log(rest) - below * half_square, (below + above * factor) * (2 * np.pi) ** -0.5 / rest
 
 
+@cache
+def _log_factorials() -> Array:
+    return special.gammaln(1 + np.arange(2**13) / 2)
+
+
+def log_factorial(x: Array) -> Array:
+    """The logarithm of x!. Many small counts are looked up, with the midpoints of their bins."""
+    table = _log_factorials()
+    if np.size(x) > len(table) and x.min() >= 0 and 2 * x.max() < len(table):
+        return table[(2 * x).astype(int)]
+    return special.gammaln(np.add(x, 1, dtype=float))
+
+
 def log_gamma(z: Array) -> tuple[Array, Array]:
     """The logarithm of the gamma function and its derivative, to about 1e-10, for z above 0."""
     # Four steps of the recurrence make Stirling's series accurate. z(z+3) + 2 is (z+1)(z+2).

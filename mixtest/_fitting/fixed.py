@@ -76,7 +76,7 @@ def fit_held(search: Search, model: Model, k: int) -> Optimum:
         order = linear_sum_assignment(distances)[1]
         starts += [start[:, np.roll(order, turn)] for turn in range(k)]
     found = maximise(model, search.coarse, np.stack(starts, axis=2), settings.thorough(k))
-    top = search.finish(model, found.distinct(settings.BEAM))
+    top = search.polish(model, search.converge(model, found.distinct(settings.BEAM)))
     # Components that are held alike can change places.
     kinds = np.unique(np.nan_to_num(held, nan=np.inf), axis=1, return_inverse=True)[1].ravel()
     for kind in range(kinds.max() + 1):

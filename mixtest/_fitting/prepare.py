@@ -3,18 +3,25 @@
 import numpy as np
 from scipy import special
 
+from .._base.checks import Array
 from .._data.data import as_data, recording_for
 from .._data.recording import Recording
 from .._data.rounding import FILLED
 from .._data.sample import Sample
 from .._families import Family
+from .model import Model
+from .optimiser import maximise
 from .search import Search
+from .settings import REPLICATE_NULL
+from .starts import as_theta
 
 #: Rounding is taken to be to the nearest unless another direction gains this much in
 #: log-likelihood, which chance gives less than once in a hundred times.
 DIRECTION_EVIDENCE = 3
 #: The directions are compared on mixtures of up to this many components.
 MOST_COMPARED = 4
+#: Unless some cell holds this share of the data, half a step is too little to matter.
+LEAST_SHARE = 1 / 200
 
 
 def prepare(sample: Sample, family: str | Family) -> Search:
@@ -32,7 +39,11 @@ def search_for(recording: Recording, named: Family) -> Search:
     # No mixture beats the observed shares. One that fits comes within chance of them.
     enough = special.xlogy(counts, counts / n).sum() - special.chdtri(len(counts), 0.01) / 2
     for k in range(1, min(nearest.data.most_components(), MOST_COMPARED) + 1):
-        logliks = np.array([search.best(k).value[0] for search in searches])
+        # A direction moves the fit little, so the others' fits start from the nearest's.
+        found = nearest.converged(k)
+        logliks = np.array(
+            [found.value[0], *(_refitted(other, found.theta, nearest) for other in others)]
+        )
         scores = logliks - np.log(n) / 2 * named.n_parameters(k)
         improved, best = scores.max() > best.max(), np.maximum(best, scores)
         if logliks.max() > enough or not improved:
@@ -41,10 +52,23 @@ def search_for(recording: Recording, named: Family) -> Search:
     return searches[np.argmax(best)]
 
 
+def _refitted(search: Search, theta: Array, source: Search) -> float:
+    """The objective of the fit that starts at `theta`, which is in the units of `source`."""
+    data, values = search.data, source.data.values(theta).values()
+    origin, unit = -data.origin / data.unit, 1 / data.unit
+    own = [p.in_units(v, origin, unit) for p, v in zip(data.family.parameters, values, strict=True)]
+    start = as_theta(data.family, theta[0], own)[:, :, None]
+    return maximise(Model(data.family), search.fine, start, REPLICATE_NULL).value[0, 0]
+
+
 def _directions(recording: Recording) -> list[str]:
     """The other directions that the data could tell from rounding to the nearest."""
     rounding, support = recording.rounding, recording.support
-    if not rounding or support.step or recording.totals.max() < FILLED:
+    if (
+        not rounding
+        or support.step
+        or recording.totals.max() < max(FILLED, LEAST_SHARE * recording.totals.sum())
+    ):
         return []
     # On an even grid and the whole line, a direction only shifts the components.
     if len(rounding.scale.knots) == 2 and np.isinf(recording.window).all():

@@ -1,5 +1,6 @@
 """The searches for the best mixture: a thorough one to report, and a quick one to repeat."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .starts import grown, partitions
 
 def thorough_starts(family: Family, batch: Batch, k: int, smaller: Optimum | None) -> Array:
     """Starts for k components in each row, from its best few fits of k − 1."""
-    parents = [] if smaller is None else np.moveaxis(smaller.theta, 2, 0)
+    parents: Any = [] if smaller is None else np.moveaxis(smaller.theta, 2, 0)
     starts = [grown(family, batch, parent, parent, thorough=True) for parent in parents]
     return np.concatenate([partitions(family, batch, k), *starts], axis=2)
 
@@ -33,10 +34,21 @@ class Search:
 
     def __init__(self, data: Data) -> None:
         self.data, self.family = data, data.family
-        self.coarse = data.condensed(settings.search_groups(data.n))
-        self.fine = data.condensed(settings.FINE_GROUPS)
+        self._converged: dict[tuple[Model, int], Optimum] = {}
         self._candidates: dict[tuple[Model, int], Optimum] = {}
         self._best: dict[tuple[Model, int], Optimum] = {}
+
+    @cached_property
+    def coarse(self) -> Batch:
+        return self.data.condensed(settings.search_groups(self.data.n)) or self.data.batch
+
+    @cached_property
+    def _fine(self) -> Batch | None:
+        return self.data.condensed(settings.FINE_GROUPS)
+
+    @property
+    def fine(self) -> Batch:
+        return self._fine or self.data.batch
 
     def candidates(self, k: int, model: Model | None = None) -> Optimum:
         """The best few fits on the coarse groups."""
@@ -46,22 +58,35 @@ class Search:
             self._candidates[model, k] = search(model, self.coarse, k, smaller)
         return self._candidates[model, k]
 
+    def converged(self, k: int, model: Model | None = None) -> Optimum:
+        """The fit on the fine groups, in order. No test can tell it from the best."""
+        model = (model or Model(self.family)).of_order(k)
+        if (model, k) not in self._converged:
+            self._converged[model, k] = self._ordered(
+                self.converge(model, self.candidates(k, model))
+            )
+        return self._converged[model, k]
+
     def best(self, k: int, model: Model | None = None) -> Optimum:
-        """The fit of k components, with its components in order."""
+        """The fit on the data themselves, in order."""
         model = (model or Model(self.family)).of_order(k)
         if (model, k) not in self._best:
-            top = self.finish(model, self.candidates(k, model))
-            self._best[model, k] = top._replace(theta=in_order(self.family, top.theta))
+            self._best[model, k] = self.polish(model, self.converged(k, model))
         return self._best[model, k]
 
-    def finish(self, model: Model, candidates: Optimum) -> Optimum:
-        """The best of the candidates once they have converged on the data themselves."""
+    def converge(self, model: Model, candidates: Optimum) -> Optimum:
         values, n = candidates.value[:, 0], self.data.n
         starts = candidates.theta[:, :, values >= values.max() - settings.contention(n)]
-        top = maximise(model, self.fine, starts, settings.final(n)).best()
-        if self.fine is not self.data.batch:
-            top = maximise(model, self.data.batch, top.theta[:, :, None], settings.polish(n)).best()
-        return top
+        return maximise(model, self.fine, starts, settings.final(n)).best()
+
+    def polish(self, model: Model, found: Optimum) -> Optimum:
+        if self._fine is None:
+            return found
+        start, stopping = found.theta[:, :, None], settings.polish(self.data.n)
+        return maximise(model, self.data.batch, start, stopping).best()
+
+    def _ordered(self, found: Optimum) -> Optimum:
+        return found._replace(theta=in_order(self.family, found.theta))
 
 
 def in_order(family: Family, theta: Array) -> Array:
@@ -115,8 +140,12 @@ class ReportedFits(Fits):
     """The same for the data themselves, from the thorough search."""
 
     def __init__(self, source: NullModel, search: Search) -> None:
-        super().__init__(source, search.data.batch)
-        self.search, self.coarse = search, search.coarse
+        self.source, self.family, self.k = source, source.family, source.theta.shape[1]
+        self.search, self.coarse, self.kept = search, search.coarse, {}
+
+    @property
+    def batch(self) -> Batch:  # type: ignore[override]
+        return self.search.data.batch
 
     def fit(self, k: int, model: Model | None = None) -> Optimum:
         return self.search.best(k, model)

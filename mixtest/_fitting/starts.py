@@ -150,8 +150,8 @@ def clusters(family: Family, batch: Batch, candidates: Array, density: Array, ke
     ρ = mean(g/f) times as many as f expects. The Poisson deviance of that excess is its gain.
     """
     values = family.to_values(candidates[1:])
-    values = family.resolved(values, batch.least_spread(family.centre(*values)))
-    candidates, rows = as_theta(family, 0.0, values), len(density)
+    resolved = family.resolved(values, batch.least_spread(family.centre(*values)))
+    candidates, rows = as_theta(family, 0.0, resolved), len(density)
     first, second = _sums_of_ratios(family, batch, candidates, density)
     ratio = np.maximum(first / batch.n, 1 + 1e-9)
     held = first**2 / (second + 1e-30)

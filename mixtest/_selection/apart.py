@@ -1,6 +1,7 @@
 """Values that are not groups: lone outliers and point masses."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,7 @@ def plain_masses(recording: Recording) -> dict[float, int]:
     }
 
 
-def _commonest(recording: Recording, cell: int) -> tuple[float, int]:
+def _commonest(recording: Recording, cell: Any) -> tuple[float, int]:
     """The commonest value in one of the pooled cells, and its count."""
     first = np.r_[recording.pooled[0], len(recording.values)]
     i = first[cell] + np.argmax(recording.totals[first[cell] : first[cell + 1]])

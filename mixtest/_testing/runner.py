@@ -49,7 +49,7 @@ def run_test(
     data = sample.data
     method = method.at(data.family, k, truncated=bool(data.window))
     model = method.model(data.family).of_order(k)
-    null = NullModel(data.family, sample.best(k, model).theta, data.n, method.bin_width, data)
+    null = NullModel(data.family, sample.converged(k, model).theta, data.n, method.bin_width, data)
     reported = ReportedFits(null, sample)
     about = {"k": k, "n_dropped": data.n_dropped, "_method": method, "_reported": reported}
     about["_level"] = level
@@ -67,7 +67,7 @@ def run_test(
             batch = null.draw(size, rng)
             if i == 0:  # The data ride along, so that they meet exactly the replicates' treatment.
                 batch = null.observed.stacked(batch)
-            blocks[key] = Fits(null, null.in_single_precision(batch))
+            blocks[key] = Fits(null, null.compact(batch))
         simulation.add(method.statistic(blocks[key]))
     observed, replicates, pvalue = simulation.result()
     if method.compares_fits and observed > replicates.max():

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._base.checks import Array
 from ..._families import Family
-from ..._fitting.bins import BIN_WIDTH
+from ..._fitting.layout import BIN_WIDTH
 from ..._fitting.model import Model
 from ..._fitting.search import Fits
 from ..limits import Limit
