@@ -2,6 +2,7 @@
 
 from .base import Family, Values, as_family
 from .counts import BetaBinomial, Binomial, NegativeBinomial, Poisson
+from .flexible import SinhArcsinh
 from .parameters import Parameter, Support
 from .positive import Beta, Exponential, Gamma, LogNormal, Weibull
 from .real import Cauchy, Normal, SkewNormal, StudentT
@@ -19,6 +20,7 @@ __all__ = [
     "Normal",
     "Parameter",
     "Poisson",
+    "SinhArcsinh",
     "SkewNormal",
     "StudentT",
     "Support",

@@ -4,6 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -129,7 +130,7 @@ class Family(ABC):
 
     def _nodes(self, count: int, values: Values) -> tuple[Array, Array]:
         """Gauss–Hermite quadrature in normal scores, with the nodes along a new last axis."""
-        scores, weights = hermegauss(count)
+        scores, weights = _hermite_rule(count)
         q = special.ndtr(np.clip(scores, -8, 8))  # Beyond 8 the probability rounds to 1.
         return self.ppf(q, *(np.asarray(v)[..., None] for v in values)), weights / weights.sum()
 
@@ -166,10 +167,10 @@ class Family(ABC):
 
         It only sets the length of steps, so an approximation leaves the estimates as they are.
         """
-        x, weights = self._nodes(7, values)
+        x, weights = self._nodes(11, values)
         wide = [np.asarray(v)[..., None] for v in values]
-        scores = self.scores(self.terms(x, 0.0, *wide)[1], *wide)
-        return [[(one * two) @ weights for two in scores] for one in scores]
+        scores = np.array(self.scores(self.terms(x, 0.0, *wide)[1], *wide))
+        return (scores[:, None] * scores) @ weights
 
     def closed_form_scores(self, scores: Array, *values: Any) -> Values:
         """Mean scores, adjusted so that a scoring step lands on the M-step's closed form."""
@@ -367,6 +368,9 @@ class Analytic(Family):
         with np.errstate(all="ignore"):
             inside = self.terms(np.asarray(x, float), 0.0, *values)[0]
         return np.where(self.support.contains(x) | np.isnan(x), inside, -np.inf)
+
+
+_hermite_rule = cache(hermegauss)
 
 
 def like(x: Array, value: Any) -> Array:

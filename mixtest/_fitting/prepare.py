@@ -71,8 +71,12 @@ def _directions(recording: Recording) -> list[str]:
     ):
         return []
     # On an even grid and the whole line, a direction only shifts the components.
-    if len(rounding.scale.knots) == 2 and np.isinf(recording.window).all():
-        return []
+    # Beside an end of the support it does so too, unless values lie within some steps of that.
+    if len(rounding.scale.knots) == 2:
+        room = np.abs(recording.values - np.array(recording.window)[:, None]).min(axis=0)
+        steps = np.maximum(room / np.ptp(rounding.scale.knots), 1)
+        if recording.totals @ steps**-2.0 < 1:
+            return []
     # A direction is ruled out if it leaves a value no room within the support.
     (low, high), ends = recording.window, {way: rounding.ends(way) for way in ("down", "up")}
     least = 1e-6 * np.ptp(rounding.scale.value(np.array([0.0, 1.0])))
