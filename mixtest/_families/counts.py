@@ -382,18 +382,18 @@ class BetaBinomial(Successes):
 
     def _scipy(self, method: str, points: Array, values: Values) -> Array:
         # SciPy sums the probabilities anew for every point. Here each component's are summed once.
-        points, loc, shape = np.broadcast_arrays(points, *values)
-        components, which = np.unique([loc.ravel(), shape.ravel()], axis=1, return_inverse=True)
+        points, *values = np.broadcast_arrays(points, *self._sized(values))
+        components, which = np.unique(np.reshape(values, (3, -1)), axis=1, return_inverse=True)
         found, which = np.empty(points.shape), which.reshape(points.shape)
         for j, component in enumerate(components.T):
-            chances = np.exp(self.logpdf(np.arange(self.size + 1.0), *component))
+            trials = component[2]
+            with np.errstate(all="ignore"):
+                chances = np.exp(self.terms(np.arange(trials + 1.0), 0.0, *component)[0])
             chances, wanted = chances / chances.sum(), points[which == j]
             below, above = np.r_[0, np.cumsum(chances)], np.r_[np.cumsum(chances[::-1])[::-1], 0]
             if method == "ppf":
-                found[which == j] = np.where(
-                    wanted < 1, np.searchsorted(below[1:-1], wanted), self.size
-                )
+                found[which == j] = np.where(wanted < 1, below[1:-1].searchsorted(wanted), trials)
             else:
                 table = below if method == "cdf" else above
-                found[which == j] = table[np.clip(wanted + 1, 0, self.size + 1).astype(int)]
+                found[which == j] = table[np.clip(wanted + 1, 0, trials + 1).astype(int)]
         return found

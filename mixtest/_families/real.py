@@ -146,7 +146,8 @@ class WithErrors(LocationScale):
     def typical_row(self, *values: Any) -> Values:
         """The mean and standard deviation of a measurement, of its own precision if given."""
         loc, scale, precision = (*values, self.precision)[:3]
-        return loc, np.sqrt(scale**2 + 1 / precision)
+        # A component without any observations has a mean precision of 0.
+        return loc, np.sqrt(scale**2 + 1 / (precision + 1e-30))
 
     def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
         loc, scale = self.typical_row(*values)
