@@ -1,6 +1,7 @@
 """How many components does this mixture have? Start with `select_order`."""
 
 from . import datasets
+from ._base.public import publish as _publish
 from ._data.mixture import Mixture
 from ._data.sample import Sample
 from ._families import (
@@ -80,3 +81,6 @@ __all__ = [
     "simulate_pvalues",
     "splitting_test",
 ]
+
+for _name in __all__:
+    _publish(globals()[_name])

@@ -18,6 +18,10 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 GREY, ACCENT = "#C8C8C8", COLOURS[5]
 #: With more components than this, a legend would cover them.
 MOST_NAMED = 6
+#: With more counts than this, their dots would run together.
+MOST_MARKED = 60
+#: More sample sizes than this would overlap along an axis.
+MOST_TICKS = 9
 
 #: Values, each weighted component's density there (one a column), and whether they are counts.
 Curves = tuple[Array, Array, bool]
@@ -37,7 +41,7 @@ def panels(others: int, height: float, ratio: float) -> tuple[Axes, list[Axes]]:
 
 
 def legend(ax: Axes) -> Axes:
-    ax.legend(frameon=False, fontsize="small")
+    ax.legend(edgecolor="none", framealpha=0.7, fontsize="small")
     return ax
 
 
@@ -57,7 +61,7 @@ def _components(ax: Axes, x: Array, parts: Array, marker: str = "") -> None:
 
 def density(ax: Axes | None, curves: Curves) -> Axes:
     ax, (x, parts, discrete) = axes(ax), curves
-    _components(ax, x, parts, "." * discrete)
+    _components(ax, x, parts, "." if discrete and len(x) <= MOST_MARKED else "")
     ax.set(xlabel="x", ylabel="probability" if discrete else "density")
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=discrete))
     ax.set_ylim(bottom=0)
@@ -128,9 +132,8 @@ def power_table(ax: Axes | None, table: "pd.DataFrame") -> Axes:
     keys = [c for c in ("truth", "method", "level") if c in table and table[c].nunique() > 1]
     groups = table.sort_values("n", kind="stable").groupby(keys or ["method"], sort=False)
     for i, (key, rows) in enumerate(groups):
-        names = (
-            f"level {v:g}" if c == "level" else v for c, v in zip(keys or [""], key, strict=True)
-        )
+        pairs = zip(keys or ["method"], key, strict=True)
+        names = (f"level {value:g}" if column == "level" else value for column, value in pairs)
         style: Any = {"color": COLOURS[i % 8], "marker": "os^Dv<>P*"[i % 9], "capsize": 3}
         errors = [rows.power - rows.low, rows.high - rows.power]
         ax.errorbar(rows.n, rows.power, errors, label=plain(", ".join(map(str, names))), **style)
@@ -138,6 +141,7 @@ def power_table(ax: Axes | None, table: "pd.DataFrame") -> Axes:
         ax.axhline(level, color=GREY, ls=":", zorder=0)
     ax.set(xscale="log", xlabel="sample size n", ylabel="share of samples rejected", ylim=(0, 1.03))
     sizes = np.unique(table.n)
-    ax.set_xticks(sizes[:: len(sizes) // 9 + 1], [f"{n:,}" for n in sizes[:: len(sizes) // 9 + 1]])
+    ticks = sizes[:: len(sizes) // MOST_TICKS + 1]
+    ax.set_xticks(ticks, [f"{n:,}" for n in ticks])
     ax.set_xticks([], minor=True)
     return legend(ax)

@@ -7,6 +7,9 @@ from .messages import Wording
 
 Table = list[list[str]]
 
+#: Beyond these, a number is easier to read without trailing zeros, or with an exponent.
+MOST_DECIMALS, LARGEST_ALIGNED = 8, 1e12
+
 
 def figure(value: float) -> str:
     """Three significant digits, but every whole digit of a number under ten million."""
@@ -22,9 +25,15 @@ def measured(value: float, error: float, size: float) -> str:
     decimals = (1 if known else 2) - math.floor(math.log10(size or 1))
     if known:
         decimals = max(decimals, 1 - math.floor(math.log10(error)))
-    style = f".{decimals}f" if 0 <= decimals <= 8 and known and abs(value) < 1e12 else ".15g"
-    shown = (format(round(float(v), decimals) + 0, style) for v in (value, error)[: 1 + known])
-    return " ± ".join(shown) + " ± unknown" * bool(error != 0 and not known)
+    aligned = known and 0 <= decimals <= MOST_DECIMALS and abs(value) < LARGEST_ALIGNED
+
+    def shown(number: float) -> str:
+        # Adding 0 takes the sign off a negative zero.
+        return format(round(float(number), decimals) + 0, f".{decimals}f" if aligned else ".15g")
+
+    if error == 0:
+        return shown(value)
+    return f"{shown(value)} ± {shown(error) if known else 'unknown'}"
 
 
 class Report:

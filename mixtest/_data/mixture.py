@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 #: What results give for a location or a scale that their family lacks, as SciPy's defaults do.
 ABSENT = {"loc": 0.0, "scale": 1.0}
+#: A plot cuts off a pole at this many times the greatest density at a component's quartiles.
+TALLEST = 3
+#: Enough steps of a bisection to cross every float. Some sixty are the rule.
+MOST_HALVINGS = 2200
 
 
 class Mixture(Report):
@@ -83,6 +87,11 @@ class Mixture(Report):
         return [getattr(self, name) for name in self.family.names]
 
     @property
+    def _of_scipy(self) -> bool:
+        """Whether the components are SciPy's distributions, which hold their own parameters."""
+        return not self.family.parameters
+
+    @property
     def k(self) -> int:
         """The number of components."""
         return len(self.weights)
@@ -114,7 +123,7 @@ class Mixture(Report):
         >>> Mixture("normal", loc=[0, 3]).component(1).loc
         array([3.])
         """
-        if isinstance(self.family, Foreign):
+        if self._of_scipy:
             return Mixture([self.family.distributions[index]])
         return Mixture(self.family, **{p: getattr(self, p)[index] for p in self.family.names})
 
@@ -273,14 +282,14 @@ class Mixture(Report):
         ends = own(np.where(valid, q, 0.5)[..., None], *self._values)
         # A component's own quantile may give up in the far tail, where `reached` still answers.
         inner = ((q > 0) & (q < 1))[..., None]
-        lost = inner & ~np.isfinite(ends) | inner & (ends >= self.family.support.high)
+        lost = inner & (~np.isfinite(ends) | (ends >= self.family.support.high))
         low = np.where(lost, -1e300, ends).min(axis=-1)
         high = np.where(lost, min(self.family.support.high, 1e300), ends).max(axis=-1)
         # Bisection, unlike faster root finders, copes with steps and with the flat stretch
         # between distant components.
         with np.errstate(over="ignore"):
             high = np.where(reached(low, q), low, high)
-            for _ in range(2200):  # Enough to cross every float. Some sixty are the rule.
+            for _ in range(MOST_HALVINGS):
                 middle = low / 2 + high / 2
                 if not ((low < middle) & (middle < high)).any():
                     break
@@ -311,7 +320,7 @@ class Mixture(Report):
             check.integer("size", length, 0, check.MAX_VALUES)
         generator = check.generator(rng)
         labels = draw_labels(self.weights, size, generator)
-        if isinstance(self.family, Foreign):
+        if self._of_scipy:
             return self.family.draw_labelled(generator, labels)
         return self.family.draw(generator, *(value[labels] for value in self._values))
 
@@ -353,7 +362,11 @@ class Mixture(Report):
         ends = self._quantiles(np.array([0.03, 0.97]))
         margin = 0.4 * (ends[1] - ends[0])
         curves = self._curves((ends[0] - margin).min(), (ends[1] + margin).max())
-        return drawing.density(ax, curves)
+        ax = drawing.density(ax, curves)
+        if not self.family.support.step:
+            usual = self.pdf(self._quantiles(np.array([0.25, 0.5, 0.75]))).max()
+            ax.set_ylim(top=min(ax.get_ylim()[1], TALLEST * usual))
+        return ax
 
     def _quantiles(self, q: Array) -> Array:
         """Each component's own: shape (len(q), k)."""
@@ -363,7 +376,8 @@ class Mixture(Report):
         """Enough possible values from `low` to `high` to show even the narrowest component."""
         own = self._quantiles(special.ndtr(np.linspace(-4.5, 4.5, each)))
         support = self.family.support
-        x = support.nearest(np.append(np.linspace(max(low, self.ppf(0)), high, 400), own))
+        evenly = np.linspace(max(low, float(self.ppf(0))), high, 400)
+        x = support.nearest(np.append(evenly, own))
         return np.unique(x[(low <= x) & (x <= high) & support.contains(x)])
 
     def _curves(self, low: float, high: float) -> tuple[Array, Array, bool]:
@@ -378,10 +392,13 @@ class Mixture(Report):
         """The parameters, with their standard `errors` if there are any."""
         columns = {"component": [str(j) for j in range(self.k)]}
         for parameter in (Parameter("weights"), *self.family.parameters):
-            values = getattr(self, parameter.name)
-            # A location needs more digits the further it lies from 0, in units of the spread.
-            sizes = self.family.spread(*self._values) if parameter.unit == "location" else values
+            sizes = values = getattr(self, parameter.name)
             own = errors[parameter.name] if errors else np.zeros(self.k)
+            if parameter.unit == "location":
+                # It needs more digits the further it lies from 0, in units of the spread. Known
+                # errors can leave no spread at all, and then its own error is the unit.
+                spreads = self.family.spread(*self._values)
+                sizes = np.fmax(spreads, np.minimum(own, np.abs(values)))
             title = "weight" if parameter.name == "weights" else parameter.name
             columns[title] = list(map(measured, values, own, np.abs(sizes)))
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
@@ -410,7 +427,7 @@ def _weights(weights: Array) -> Array:
     return weights / weights.sum()
 
 
-def _checked(family: Family, parameter: Parameter, given: Array | None) -> Array:
+def _checked(family: Any, parameter: Parameter, given: Array | None) -> Array:
     """One parameter's values, or its default, within its range and its ties."""
     name, low, high = parameter.name, parameter.link.low, parameter.link.high
     if given is None:

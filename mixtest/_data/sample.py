@@ -139,9 +139,7 @@ class Sample(Report):
     @property
     def _n_dropped(self) -> int:
         missing = self._missing
-        return round(
-            np.count_nonzero(missing) if self.counts is None else self.counts[missing].sum()
-        )
+        return round(missing.sum() if self.counts is None else self.counts[missing].sum())
 
     def _with(self, **attributes: Any) -> "Sample":
         other = copy.copy(self)
@@ -164,21 +162,18 @@ class Sample(Report):
             return None
         try:
             low, high = truncation
-            low, high = (
-                float(-np.inf if low is None else low),
-                float(np.inf if high is None else high),
-            )
+            low = float(-np.inf if low is None else low)
+            high = float(np.inf if high is None else high)
         except (TypeError, ValueError):
             rule = f" must be a pair of numbers (low, high); got {truncation!r}."
             raise InputTypeError("type", Option("truncation"), rule) from None
         if not low < high:
             rule = f" must have its low limit below its high one; got ({low:g}, {high:g})."
             raise InputError("range", Option("truncation"), rule)
-        exact = self.lower == self.upper
+        stops_short = (self.upper == low) & ~self._closed[1]
+        starts_past = (self.lower == high) & ~self._closed[0]
         outside = (self.upper < low) | (self.lower > high)
-        outside |= ~exact & (
-            (self.upper == low) & ~self._closed[1] | (self.lower == high) & ~self._closed[0]
-        )
+        outside |= (self.lower < self.upper) & (stops_short | starts_past)
         rule = f"lie within the truncation limits, {low:g} and {high:g}"
         shown = np.where(self.upper <= low, self.upper, self.lower)
         check.require("x", shown, ~outside, rule, "Correct the value or the limits.")
@@ -194,16 +189,13 @@ class Sample(Report):
                 Option(name),
                 " cannot be combined with censoring, intervals or truncation. Leave one out.",
             )
-        missing, usable = np.isnan(values) | np.isnan(self.lower), np.isfinite(values)
+        missing = np.isnan(values) | np.isnan(self.lower)
         rule, usable = {
-            "errors": ("be finite and not negative", usable & (values >= 0)),
-            "trials": (
-                "be whole numbers from 1 up",
-                usable & (values >= 1) & (values == values.round()),
-            ),
-            "exposure": ("be finite and positive", usable & (values > 0)),
+            "errors": ("be finite and not negative", values >= 0),
+            "trials": ("be whole numbers from 1 up", (values >= 1) & (values == values.round())),
+            "exposure": ("be finite and positive", values > 0),
         }[name]
-        check.require(name, values, missing | usable, rule)
+        check.require(name, values, missing | (usable & np.isfinite(values)), rule)
         if name == "trials":
             remedy = "Each value counts the successes among its row's trials."
             check.require("x", self.lower, ~(self.lower > values), "not exceed its trials", remedy)
@@ -239,7 +231,7 @@ def _ends(x: Any) -> tuple[Array, Array, tuple[Any, Any]]:
         return _of_censored_data(x)
     if str(getattr(x, "dtype", "")).startswith(("category", "interval")):
         x = getattr(x, "array", x)
-        categories = getattr(x, "categories", None)
+        categories: Any = getattr(x, "categories", None)
         if hasattr(categories, "left"):
             x = categories.array.take(x.codes, allow_fill=True)
     if not hasattr(x, "closed") or not hasattr(x, "left"):
@@ -249,9 +241,8 @@ def _ends(x: Any) -> tuple[Array, Array, tuple[Any, Any]]:
     lower, upper = check.vector("lower", x.left).copy(), check.vector("upper", x.right).copy()
     remedy = "Each interval runs from its lower end to its upper one; exchange them."
     check.require("lower", lower, ~(lower > upper), "not exceed upper", remedy)
-    check.require(
-        "lower", lower, ~(np.isinf(lower) & (lower == upper)), "differ from an infinite upper"
-    )
+    at_infinity = np.isinf(lower) & (lower == upper)
+    check.require("lower", lower, ~at_infinity, "differ from an infinite upper")
     closed = (np.bool_(x.closed in ("both", side)) for side in ("left", "right"))
     return lower, upper, tuple(closed)  # type: ignore[return-value]
 
@@ -281,12 +272,8 @@ def _beside(name: str, values: Any, x: Any, length: int, other: str = "x") -> Ar
         values = values.reindex(index)
     column = check.vector(name, values)
     if len(column) != length:
-        sizes = (
-            f" has {len(column)} entries and ",
-            Option(other),
-            f" has {length}; they must match.",
-        )
-        raise InputError("length", Option(name), *sizes)
+        own, rule = f" has {len(column)} entries and ", f" has {length}; they must match."
+        raise InputError("length", Option(name), own, Option(other), rule)
     return column
 
 
@@ -318,9 +305,8 @@ def _labelled_by(counts: Any, x: Any, values: Any) -> bool:
 
 
 def _counts(counts: Any, x: Any, values: Array) -> Array:
-    if _is_series(counts) and _labelled_by(
-        counts, x, labels := x if hasattr(x, "left") else values
-    ):
+    labels = x if hasattr(x, "left") else values
+    if _is_series(counts) and _labelled_by(counts, x, labels):
         counts = counts.to_numpy()[counts.index.get_indexer_for(labels)]
     weights = _beside("counts", counts, x, len(values)).copy()
     usable = np.isfinite(weights) & (weights >= 0)
@@ -345,15 +331,12 @@ def as_sample(x: Any, counts: Any, nan_policy: str) -> Sample:
     missing = sample._missing
     if not omit:
         remedy = "To drop them, pass ", Option("nan_policy", "omit"), "."
-        name = (
-            "x"
-            if np.isnan(sample.lower).any() or np.isnan(sample.upper).any()
-            else sample._covariate
-        )
-        shown = np.where(missing, np.nan, 0) if missing.any() else sample.lower
-        check.require(
-            str(name), shown, ~missing, "have no missing values (NaN)", *remedy, code="missing"
-        )
+        rule = "have no missing values (NaN)"
+        columns = [("x", sample.lower), ("x", sample.upper)]
+        if name := sample._covariate:
+            columns.append((name, getattr(sample, name)))
+        for name, column in columns:
+            check.require(name, column, ~np.isnan(column), rule, *remedy, code="missing")
     if missing.all() or (sample.counts is not None and not sample.counts[~missing].any()):
         raise InputError("empty", DATA, " holds nothing but NaN; give at least a few observations.")
     return sample

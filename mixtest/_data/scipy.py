@@ -7,6 +7,9 @@ from scipy import stats
 
 from .._base.checks import Array
 
+#: A moment exists if the tail beyond this probability's square adds less than that beyond itself.
+FAR = 1e-6
+
 
 class _Dressed:
     """The methods that SciPy asks of a subclass, answered by a mixture."""
@@ -71,10 +74,13 @@ class _Continuous(_Dressed, stats.rv_continuous):
 
         family, values = self.mixture.family, self.mixture._values
 
-        def both_tails(q: float) -> float:
+        def both_tails(q: float, measure: Any = np.asarray) -> float:
             low, high = family.ppf(np.array([q]), *values), family.isf(np.array([q]), *values)
-            return self.mixture.weights @ (function(low) + function(high))
+            return self.mixture.weights @ (measure(function(low)) + measure(function(high)))
 
+        # Where the integral diverges, as a heavy tail's does, `quad` extrapolates to nonsense.
+        if both_tails(FAR**2, abs) * FAR**2 > both_tails(FAR, abs) * FAR / 2:
+            return np.nan
         return quad(both_tails, 0, 0.5, full_output=True)[0]
 
 

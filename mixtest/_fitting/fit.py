@@ -114,13 +114,15 @@ class Fit(Report):
     @cached_property
     def standard_errors(self) -> StandardErrors:
         """Arrays like the mixture's own, from the information at this fit. They take k as known."""
+        zeros = {name: np.zeros(self.k) for name in ("weights", *ABSENT, *self._model.family.names)}
+        if not self._n_parameters:
+            return StandardErrors(zeros)
         if self._by_medians:
             information = median_information(self._model, self._theta, self.n)
         else:
             information = observed_information(self._model, self._search.fine, self._theta)
         errors = standard_errors(self._search.data, self._model, self._theta, information)
-        absent = {name: np.zeros(self.k) for name in ("weights", *ABSENT)}
-        return StandardErrors(absent | errors)
+        return StandardErrors(zeros | errors)
 
     @property
     def membership(self) -> Array:
@@ -135,16 +137,15 @@ class Fit(Report):
             normalise(shares)
         found = np.full((len(data.sample), self.k), np.nan)
         found[rows] = shares.T
-        return (
-            found
-            if data.sample._kept is None
-            else np.nan_to_num(found) * data.sample._kept[:, None]
-        )
+        kept = data.sample._kept
+        return found if kept is None else np.nan_to_num(found) * kept[:, None]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the data, the fitted density and its components.
 
-        Censored lifetimes and other overlapping intervals are drawn as a survival curve.
+        Censored lifetimes and other overlapping intervals are drawn as a survival curve. Where
+        rows have their own errors, trials or exposure, each value is drawn at the quantile that
+        it has under the fit, in a row with the median of those.
 
         Parameters
         ----------
@@ -167,10 +168,13 @@ class Fit(Report):
         if pictures.overlapping(data):
             x, above = pictures.survival(data)
             return drawing.survival(ax, x, above, *self._drawn(x[0], x[-1])[:2], title)
-        edges, heights, hidden = pictures.histogram(data, self._as_measured)
+        edges, heights, hidden = pictures.histogram(data, self._as_measured, self._theta[..., 0])
         margin = 0.05 * (edges[-1] - edges[0])
         curves = self._drawn(edges[0] - margin, edges[-1] + margin)
-        return drawing.fit(ax, edges, heights, hidden, curves, title)
+        ax = drawing.fit(ax, edges, heights, hidden, curves, title)
+        if name := data.sample._covariate:
+            ax.set_xlabel(f"x, as it would be with the median {name}")
+        return ax
 
     @cached_property
     def _as_measured(self) -> Mixture:
@@ -213,7 +217,8 @@ class Fit(Report):
         from .._base import drawing
 
         title = f"QQ plot against {components(self.k, self.mixture.family)}"
-        return drawing.qq(ax, *pictures.quantile_pairs(self._search.data, self._as_measured), title)
+        pairs = pictures.quantile_pairs(self._search.data, self._as_measured, self._theta[..., 0])
+        return drawing.qq(ax, *pairs, title)
 
     def _observations(self) -> str:
         dropped = f" ({self.n_dropped:,} missing dropped)" if self.n_dropped else ""

@@ -16,6 +16,8 @@ from .search import Search, in_order, thorough_starts
 from .ties import Held
 
 FIXED = Option("fixed")
+#: A bound this near the end of a parameter's range stands for that end, which no link can reach.
+NEAR_END = 1e-3
 
 
 def as_held(fixed: Any, data: Data, k: int) -> Held:
@@ -52,14 +54,12 @@ def _parameter(label: str, values: Array, data: Data, index: int) -> Array:
     low, high = parameter.link.low, parameter.link.high
     # An end of the range, such as a mean count of 0, is the bound of the estimates beside it.
     least, most = parameter.bounds or (np.nan, np.nan)
-    values = np.where((values == low) & (least - low < 1e-3), least, values)
-    values = np.where((values == high) & (high - most < 1e-6), most, values)
-    check.require(
-        label, values, ~((values <= low) | (values >= high)), f"lie between {low:g} and {high:g}"
-    )
-    return parameter.link.forward(
-        parameter.in_units(values, -data.origin / data.unit, 1 / data.unit)
-    )
+    values = np.where((values == low) & (least - low < NEAR_END), least, values)
+    values = np.where((values == high) & (high - most < NEAR_END), most, values)
+    outside = (values <= low) | (values >= high)
+    check.require(label, values, ~outside, f"lie between {low:g} and {high:g}")
+    standard = parameter.in_units(values, -data.origin / data.unit, 1 / data.unit)
+    return parameter.link.forward(standard)
 
 
 def fit_held(search: Search, model: Model, k: int) -> Optimum:

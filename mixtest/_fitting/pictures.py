@@ -12,44 +12,86 @@ from .._data.turnbull import turnbull
 BARS = 8, 120
 #: A survival curve has at most about this many steps.
 STEPS = 2000
+#: Counts with a covariate are drawn as about this many shares, enough for smooth bars.
+SHARES = 20_000
+#: The multiples of this number fill the interval from 0 to 1 most evenly.
+GOLDEN = (5**0.5 - 1) / 2
+#: A rank this near 0 or 1 has too few digits left to tell how far out its value lies.
+FAR_TAIL = 1e-12
 
 
-def histogram(data: Data, mixture: Mixture) -> tuple[Array, Array, float]:
+def histogram(data: Data, mixture: Mixture, theta: Array) -> tuple[Array, Array, float]:
     """The edges and heights of bars, and how many observations they leave out.
 
     Those are the censored ones, and a few that lie far from the rest.
     """
-    seen = data.observations
-    x, order = _sorted_values(data)
-    x, counts = x[order], seen.counts[order]
+    x, counts, bounded = _sorted_values(data, mixture, theta)
     inner = x[np.searchsorted(np.cumsum(counts), data.n * np.array([0.025, 0.975]))]
     span = np.ptp(inner) or np.ptp(x)
-    shown = (inner[0] - span <= x) & (x <= inner[1] + span) & np.isfinite(seen.width)[order]
+    shown = (inner[0] - span <= x) & (x <= inner[1] + span) & bounded
     x, counts = x[shown], counts[shown]
     # Freedman and Diaconis's width, for the quartiles within components.
     quartiles = mixture._quantiles(np.array([0.25, 0.75]))
     within = mixture.weights @ (quartiles[1] - quartiles[0]) / data.unit
-    width = np.clip(2 * within * data.n ** (-1 / 3), *np.ptp(x) / np.array(BARS[::-1])) or 1.0
-    edges = x[0] + width * np.arange(np.ptp(x) // width + 2)
-    if grid := data.grid:  # Each bar covers a whole number of cells, and a class has its own.
-        numbers = np.floor(grid.number(x[[0, -1]]))
-        each = max(round(np.ptp(numbers) * width / (np.ptp(x) or 1)), 1)
-        each = 1 if not data.single.any() and np.ptp(numbers) < BARS[1] else each
-        edges = grid.value(np.arange(numbers[0], numbers[1] + 1 + each, each))
+    narrowest, widest = np.ptp(x) / np.array(BARS[::-1])
+    width = np.clip(2 * within * data.n ** (-1 / 3), narrowest, widest) or 1.0
+    edges = _edges(data, x, width)
     totals = np.histogram(np.clip(x, edges[0], edges[-1]), edges, weights=counts)[0]
     edges = np.unique(np.clip(data.origin + data.unit * edges, *data.recording.window))
     return edges, totals[: len(edges) - 1] / data.n / np.diff(edges), data.n - counts.sum()
 
 
-def _sorted_values(data: Data) -> tuple[Array, Array]:
-    """The values, as they would be at a typical covariate, and their order."""
-    x = data.observations.x
-    x = data.family.comparable(x[None], *data.covariates)[0] if data.covariates else x
-    return x, np.argsort(x, kind="stable")
+def _edges(data: Data, x: Array, width: float) -> Array:
+    """Bars of about this width. They end with the values, and so never reach past a limit."""
+    if not (grid := data.grid):
+        span = np.ptp(x) or width
+        return x[0] + np.linspace(0, span, round(span / width) + 1)
+    first, last = np.floor(grid.number(x[[0, -1]])) + np.array([0, 1])
+    if not data.single.any() and last - first <= BARS[1]:  # Each class has its own bar.
+        return grid.value(np.arange(first, last + 1))
+    # Each bar covers whole cells: fewer of them where the rounding is coarser.
+    lower, upper = grid.cell(x)
+    step = (upper - lower).min()
+    width = step * max(round(width / step), 1)
+    wanted = np.arange(lower[0] + step / 2, upper[-1], width)
+    return grid.value(np.union1d(np.floor(grid.number(wanted)), last))
+
+
+def _sorted_values(data: Data, mixture: Mixture, theta: Array) -> tuple[Array, Array, Array]:
+    """The values as at a typical covariate, their counts, and which of them are not censored."""
+    seen = data.observations
+    x, counts, bounded = seen.x, seen.counts, np.isfinite(seen.width)
+    if data.covariates:
+        x, counts = _at_typical_covariate(data, mixture, theta)
+        bounded = np.ones(len(x), bool)
+    order = np.argsort(x, kind="stable")
+    return x[order], counts[order], bounded[order]
+
+
+def _at_typical_covariate(data: Data, typical: Mixture, theta: Array) -> tuple[Array, Array]:
+    """The values that rank in a typical row as these do in their own, and their counts.
+
+    Under a right fit they follow `typical`. Rates would not, being noisier in the smaller rows.
+    """
+    seen, family, step = data.observations, data.family, data.family.support.step
+    values = *family.to_values(theta[1:]), data.covariates[0].T
+    below, upto = (
+        family.cdf(x[:, None], *values) @ np.exp(theta[0]) for x in (seen.x - step, seen.x)
+    )
+    # A count holds a range of ranks, and is shared out over it.
+    parts = max(SHARES // len(seen), 1) if step else 1
+    offsets = (np.arange(len(seen))[:, None] * GOLDEN % 1 + np.arange(parts)) / parts
+    ranks = below[:, None] + offsets * (upto - below)[:, None]
+    points = typical._points(*typical.ppf([FAR_TAIL, 1 - FAR_TAIL]))
+    moved = np.interp(ranks, typical.cdf(points), points)
+    moved = (np.ceil(moved) if step else moved) - data.origin
+    plain = family.comparable(seen.x[None], *data.covariates).T
+    x = np.where(np.minimum(ranks, 1 - ranks) > FAR_TAIL, moved / data.unit, plain)
+    return x.ravel(), np.repeat(seen.counts / parts, parts)
 
 
 def overlapping(data: Data) -> bool:
-    """Whether intervals overlap other observations, as censored lifetimes do. Bars cannot show it."""
+    """Whether intervals overlap other observations, as lifetimes do. Bars cannot show it."""
     seen = data.observations
     order = np.argsort(seen.lower, kind="stable")
     slack = 1e-6 * np.where(np.isfinite(seen.width), seen.width, 0)[order]
@@ -64,9 +106,8 @@ def survival(data: Data) -> tuple[Array, Array]:
     single = seen.width < np.ptp(seen.x) / BARS[1]
     lower, upper = np.where(single, seen.x, seen.lower), np.where(single, seen.x, seen.upper)
     places = np.unique(upper)
-    first = np.where(
-        single, np.searchsorted(places, lower), np.searchsorted(places, lower, "right")
-    )
+    at, past = np.searchsorted(places, lower), np.searchsorted(places, lower, "right")
+    first = np.where(single, at, past)
     masses = turnbull(first, np.searchsorted(places, upper) + 1, seen.counts, len(places))
     above = np.r_[1, 1 - np.cumsum(masses)].clip(min=0)
     if np.isinf(places[-1]):  # The curve ends, level, at the last observation.
@@ -75,9 +116,9 @@ def survival(data: Data) -> tuple[Array, Array]:
     return data.origin + data.unit * np.r_[start, places], above
 
 
-def quantile_pairs(data: Data, mixture: Mixture) -> tuple[Array, Array]:
+def quantile_pairs(data: Data, mixture: Mixture, theta: Array) -> tuple[Array, Array]:
     """The fit's quantiles and the data's: at every rank, or in a large sample all the extremes."""
-    seen, n = data.observations, max(round(data.n), len(data.observations))
+    n = max(round(data.n), len(data.observations))
     ranks = np.unique(np.round(np.r_[np.geomspace(1, n, 300), np.linspace(1, n, min(n, 600))]))
     q = (np.union1d(ranks, n + 1 - ranks) - 0.5) / n
     if overlapping(data):
@@ -85,9 +126,9 @@ def quantile_pairs(data: Data, mixture: Mixture) -> tuple[Array, Array]:
         steps = np.flatnonzero(-np.diff(above) > 0.1 / n) + 1
         observed, q = x[steps], 1 - (above[steps] + above[steps - 1]) / 2
     else:
-        x, order = _sorted_values(data)
-        index = order[np.searchsorted(np.cumsum(seen.counts[order]), q * data.n)]
-        kept = np.isfinite(seen.width[index])
+        x, counts, bounded = _sorted_values(data, mixture, theta)
+        index = np.searchsorted(np.cumsum(counts), q * data.n)
+        kept = bounded[index]
         observed, q = data.origin + data.unit * x[index][kept], q[kept]
     low, high = mixture.cdf(data.recording.window) if data.window else (0, 1)
     return mixture.ppf(low + q * (high - low)), observed

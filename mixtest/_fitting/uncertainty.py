@@ -13,6 +13,8 @@ from .scores import complete_information
 LEAST_SHARE = 1e-3
 #: A scaled information matrix with a smaller eigenvalue is singular in that direction.
 SINGULAR = 1e-7
+#: An estimate with more than this part in a singular direction is more than rounding error there.
+INVOLVED = 1e-3
 #: No quantity between 0 and 1 has a larger standard deviation, so past it the quadratic
 #: approximation has failed.
 MOST_FOR_WEIGHT = 0.5
@@ -62,7 +64,7 @@ def standard_errors(data: Data, model: Model, theta: Array, information: Array) 
     values, vectors = np.linalg.eigh(information[np.ix_(known, known)] / root / root[:, None])
     parts = np.tensordot(vectors.T / root, effects[known], axes=1)
     errors = np.sqrt(np.tensordot(1 / np.maximum(values, SINGULAR / 100), parts**2, axes=1))
-    flat = np.abs(np.tensordot(vectors.T[values < SINGULAR], directions[known], axes=1)) > 1e-3
+    flat = np.abs(np.tensordot(vectors.T[values < SINGULAR], directions[known], axes=1)) > INVOLVED
     unknown = flat.any(axis=0) | directions[~known].any(axis=0)
     unknown[0] = (unknown[0].any() | (errors[0] > MOST_FOR_WEIGHT)) & ~ties.fixed[0, :, 0]
     # A component too small to have a width has no known error in its position either.
@@ -75,13 +77,11 @@ def _determined(data: Data, model: Model, theta: Array, information: Array) -> A
     """Which estimates rest on the data, and not on a bound or a penalty."""
     ties, diagonal = model.ties(theta.shape[1]), np.diagonal(information)
     directions = ties.directions()
-    labelled = (
-        data.n * complete_information(model.family, theta, directions) @ np.exp(theta[0, :, 0])
-    )
+    weights = np.exp(theta[0, :, 0])
+    labelled = data.n * complete_information(model.family, theta, directions) @ weights
     on_bound = (theta[1:] <= ties.low + 1e-9) | (theta[1:] >= ties.high - 1e-9)
-    known = (diagonal > LEAST_SHARE * labelled) & ~(directions[:, 1:] * on_bound[..., 0]).any(
-        (1, 2)
-    )
+    bounded = (directions[:, 1:] * on_bound[..., 0]).any(axis=(1, 2))
+    known = (diagonal > LEAST_SHARE * labelled) & ~bounded
     # Less information about a log width than half an observation gives comes from the penalty.
     for i, power in model.spike_powers(ties):
         known &= diagonal > power**2 * directions[:, 1 + i].max(axis=1)

@@ -106,7 +106,7 @@ def median_information(model: Model, theta: Array, n: float) -> Array:
     shares, scores, _ = contributions(family, Batch.of_rows(x), theta)
     normalise(shares)
     z = (x - loc) / scale
-    equations = np.array([np.sign(z), family.from_medians(0, np.abs(z))[1] - 1])
+    equations = np.array([np.sign(z), family.from_medians(np.zeros(1), np.abs(z))[1] - 1])
     directions = model.ties(theta.shape[1]).directions()
     s, psi = (
         np.tensordot(directions, np.concatenate([[shares - weights], shares * own]))[:, 0]

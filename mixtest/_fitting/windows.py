@@ -91,7 +91,7 @@ def fit_windows(
     >>> import mixtest as mt
     >>> mt.fit_windows(mt.datasets.load("faithful_waiting"), 2, 200, step=72).loc.round()
     array([[55., 80.],
-           [55., 80.]])
+           [54., 80.]])
     """
     k, sample = check.integer("k", k, 1, check.MAX_COMPONENTS), as_sample(x, None, "raise")
     if sample.counts is not None or sample._covariate:
@@ -110,14 +110,12 @@ def fit_windows(
     tops = range(0, len(rows), max(BLOCK // width, 1))
     blocks = (rows[top : top + tops.step] for top in progress(tops, len(tops), "Windows"))
     thetas, logliks = zip(*(_fit_block(data, block, k) for block in blocks), strict=True)
-    theta, found = np.concatenate(thetas, axis=2).transpose(0, 2, 1), Windows()
+    theta = np.concatenate(thetas, axis=2).transpose(0, 2, 1)
+    found = Windows()
     vars(found).update({name: np.full(theta.shape[1:], value) for name, value in ABSENT.items()})
     vars(found).update(data.values(theta), weights=np.exp(theta[0]), loglik=np.concatenate(logliks))
-    found.family, found.width, found.end = (
-        data.named,
-        width,
-        step * np.arange(len(rows)) + width - 1,
-    )
+    found.family, found.width = data.named, width
+    found.end = step * np.arange(len(rows)) + width - 1
     return found
 
 

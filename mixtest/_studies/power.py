@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+#: The half-width of a 95% interval, in standard errors.
 Z = -special.ndtri(0.025)
+#: `sample_size` starts at this n, which is cheap, and doubles it to find the rough place.
+FIRST_SIZE = 50
+#: It then measures sizes in this ratio, over which the probit of the power is nearly straight.
+SIZE_RATIO = 1.4
 
 
 def power(
@@ -42,6 +47,8 @@ def power(
         The source of the samples. A dict adds the column ``truth``, which holds its keys.
     n, level : number or list
         Sample sizes and significance levels.
+    k : int
+        The number of components under the null hypothesis.
     family : str or Family, optional
         The family to fit; by default the truth's.
     method : str, list or dict
@@ -52,8 +59,8 @@ def power(
     n_trials : int
         The number of samples.
     n_resamples : int, optional
-        Where one null distribution serves every sample (known f, or k = 1 for continuous components), it is
-        simulated once, by default from 9,999 replicates. Otherwise each sample has its own
+        Where one null distribution serves every sample (known f, or k = 1 for a pivotal family),
+        it is simulated once, by default from 9,999 replicates. Otherwise each sample has its own
         bootstrap, by default of 199, or more for a level under 0.05.
     rng : int or numpy.random.Generator, optional
         The same seed gives the same table, however the work is shared out.
@@ -68,6 +75,11 @@ def power(
     DataFrame
         The columns ``n``, ``method``, ``level``, ``power``, and ``low`` and ``high``: a 95%
         interval that includes the error of a shared null distribution. `plot_power` draws it.
+
+    References
+    ----------
+    Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference.
+    Journal of the American Statistical Association 22, 209–212.
 
     Examples
     --------
@@ -118,9 +130,23 @@ def simulate_pvalues(
 ) -> "pd.DataFrame":
     """Every p-value of the study that `power` sums up.
 
-    The result has a column for each method, and is indexed by ``n`` and ``trial`` (after
-    ``truth``, if that is a dict). ``attrs["infinite"]`` maps each (n, method) that has a shared
-    null distribution to the share of that law which is infinite.
+    Parameters
+    ----------
+    truth, n, k, family, method, n_trials, n_resamples, rng, n_jobs, **method_options
+        As for `power`.
+
+    Returns
+    -------
+    DataFrame
+        A column for each method, indexed by ``n`` and ``trial`` (after ``truth``, if that is a
+        dict). ``attrs["infinite"]`` maps each (n, method) that has a shared null distribution to
+        the share of its replicates that are infinite.
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> mt.simulate_pvalues(mt.Mixture("normal"), 30, n_trials=5, n_resamples=99, rng=0).shape
+    (5, 1)
     """
     import pandas as pd
 
@@ -144,10 +170,36 @@ def sample_size(
     rng: Seed = None,
     **options: Any,
 ) -> int:
-    """The n at which one test reaches the power `target`. Other options go to `power`.
+    """The n at which one test reaches the power `target`.
 
     The answer is read off a simulated curve. With the default 1,000 trials, its Monte Carlo
     standard error is about 3%.
+
+    Parameters
+    ----------
+    truth : Mixture
+        The source of the samples.
+    target : float
+        The power that is wanted.
+    level : float
+        The significance level.
+    n_max : int
+        The largest size to try. It is an error if that falls short.
+    rng : int or numpy.random.Generator, optional
+        The seed.
+    **options
+        As for `power`, with one method.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> truth = mt.Mixture("normal", loc=[0, 4])
+    >>> 20 < mt.sample_size(truth, 0.8, n_trials=100, n_resamples=199, rng=0) < 80
+    True
     """
     target, level = check.number("target", target, 0, 1), check.number("level", level, 0, 1)
     n_max, generator = check.integer("n_max", n_max, 20, check.MAX_STUDY_N), check.generator(rng)
@@ -163,12 +215,12 @@ def sample_size(
 
     # Find the rough place with few trials, then measure the curve around it.
     smallest = 4 * (check.integer("k", options.get("k", 1), 1, check.MAX_COMPONENTS) + 1)
-    n, rough = float(max(smallest, min(50, n_max))), max(n_trials // 10, 10)
+    n, rough = float(max(smallest, min(FIRST_SIZE, n_max))), max(n_trials // 10, 10)
     while n < n_max and at(n, rough) < target:
         n = min(2 * n, n_max)
     curve = {n: at(n, n_trials)}
     while min(curve.values()) >= target and min(curve) > smallest:
-        n = max(min(curve) / 1.4, smallest)
+        n = max(min(curve) / SIZE_RATIO, smallest)
         curve[n] = at(n, n_trials)
     while max(curve.values()) < target:
         if max(curve) >= n_max:
@@ -176,7 +228,7 @@ def sample_size(
                 f"The power is only {curve[n_max]:.2f} at n_max={n_max:,}, short of {target:g}. "
                 "Raise n_max, if truth really has more than k components."
             )
-        n = min(max(curve) * 1.4, n_max)
+        n = min(max(curve) * SIZE_RATIO, n_max)
         curve[n] = at(n, n_trials)
     sizes = sorted(curve)
     # The probit of the power is close to linear in √n.
@@ -186,7 +238,26 @@ def sample_size(
 
 
 def plot_power(table: "pd.DataFrame", ax: "Axes | None" = None) -> "Axes":
-    """Draw a table from `power` against n, with its intervals."""
+    """Draw a table from `power` against n, with its intervals.
+
+    Parameters
+    ----------
+    table : DataFrame
+        As `power` returns it, or some of its rows.
+    ax : matplotlib.axes.Axes, optional
+        By default a new one.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import mixtest as mt
+    >>> table = mt.power(mt.Mixture("normal", loc=[0, 3]), [20, 50], n_trials=20, n_resamples=99)
+    >>> mt.plot_power(table).get_xlabel()
+    'sample size n'
+    """
     from .._base import drawing
 
     return drawing.power_table(ax, table)

@@ -93,12 +93,12 @@ class Study:
         self.truths = {label: as_mixture("truth", one) for label, one in truths.items()}
         self.k = k = check.integer("k", k, 1, check.MAX_COMPONENTS)
         self.n_trials = check.integer("n_trials", n_trials, 1, check.MAX_TRIALS)
-        least, self.level = (0.05, None) if levels is None else (levels.min(), levels.max())
+        self.level: float | None = None if levels is None else levels.max()
+        least = 0.05 if levels is None else levels.min()
         self.n_shared, self.n_own = (max(n, round(10 / least) - 1) for n in USUAL_RESAMPLES)
         if n_resamples is not None:
-            self.n_shared = self.n_own = check.resamples(
-                n_resamples, 1 if levels is None else least
-            )
+            reachable = 1 if levels is None else least
+            self.n_shared = self.n_own = check.resamples(n_resamples, reachable)
         self.labels, self.tests = _tests(method, options)
         self.family, smallest = None, 1
         if not all(isinstance(test, KnownScore) for test in self.tests):
@@ -120,7 +120,7 @@ class Study:
         self.infinite: dict[tuple[int, str], float] = {}
 
     def _family_of_truths(self) -> Family:
-        own = {one.family for one in self.truths.values() if isinstance(one.family, Family)}
+        own = {one.family for one in self.truths.values() if not one._of_scipy}
         if len(own) != 1:
             problem = "The truths differ in family" if own else "truth has SciPy components"
             raise ValueError(f"{problem}, so name the family to fit with family=.")
@@ -142,13 +142,10 @@ class Study:
             nulls, simulated = cache.get(pivotal), np.zeros(len(tests), bool)
             for i, null in zip(np.flatnonzero(self.pivotal), nulls, strict=True):
                 if isinstance(null, np.ndarray):
-                    simulated[i], self.infinite[n, self.labels[i]] = (
-                        True,
-                        float(np.isinf(null).mean()),
-                    )
-            block = (
-                BOOTSTRAPS if trials.others else int(np.clip(BLOCK_VALUES // n, 1, BLOCK_SAMPLES))
-            )
+                    simulated[i] = True
+                    self.infinite[n, self.labels[i]] = float(np.isinf(null).mean())
+            fitting = int(np.clip(BLOCK_VALUES // n, 1, BLOCK_SAMPLES))
+            block = BOOTSTRAPS if trials.others else fitting
             tops = range(0, self.n_trials, block)
             for j, (label, truth) in enumerate(self.truths.items(), start=1):
                 # A block's seed depends on its place in the study alone, and not on its worker.
@@ -164,7 +161,8 @@ class Study:
                 "truth gave a value that the null hypothesis and its rival both rule out."
             )
         rows = [*map(pvalues_under, nulls, statistics), *own]
-        return np.transpose(rows)[:, np.argsort(np.argsort(~self.pivotal, kind="stable"))]
+        pivotal_first = np.argsort(~self.pivotal, kind="stable")
+        return np.transpose(rows)[:, np.argsort(pivotal_first)]
 
 
 def _schedule(n_jobs: int | None, tasks: Iterable[Callable[[], Any]], count: int) -> Iterator[Any]:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 CALIBRATIONS = ("auto", "normal", "simulated")
+#: The most skewness and kurtosis of T for its normal limit. By Edgeworth's expansion, this much
+#: skewness makes levels of 5% and 1% 5.15% and 1.1%.
+NEARLY_NORMAL = 0.05
 #: Above this n, replicates are counted in bins.
 LARGE = 2000
 #: A block of replicates holds about this many values, and no more than so many samples.
@@ -51,10 +54,9 @@ class KnownScore:
             return normal if self.calibration == "normal" else None
         if not self.direction.exact or self.information > 1e50:
             return None
-        # By Edgeworth's expansion, a skewness of 0.05 makes levels of 5% and 1% 5.15% and 1.1%.
         third, fourth = (self.direction.moment(order, 1e-30) for order in (3, 4))
         skewness, kurtosis = third / self.information**1.5, fourth / self.information**2
-        return normal if skewness < 0.05 * np.sqrt(n) and kurtosis < 0.05 * n else None
+        return normal if max(skewness / np.sqrt(n), kurtosis / n) < NEARLY_NORMAL else None
 
     def replicates(self, n: int, size: int, rng: np.random.Generator) -> Array:
         if n <= LARGE:
@@ -140,11 +142,9 @@ class ScoreTest(Outcome):
         return self._plot_null(ax, "f against f with g")
 
     def _blocks(self) -> list[str | Table]:
-        change = "added to f" if self.split is None else f"split off component {self.split} of f"
+        change = "added" if self.split is None else f"split off component {self.split}"
         blocks: list[str | Table] = [
-            f"Score test of f against f with g {change}".removesuffix(" to f").removesuffix(
-                " of f"
-            ),
+            f"Score test of f against f with g {change}",
             f"T = {figure(self.statistic)} from {self.n:,} observations, information "
             f"{figure(self.information)}, z = {figure(self.zscore)}; {self._evidence()}.",
             self._verdict("f"),
@@ -173,10 +173,8 @@ def _test(
     with np.errstate(invalid="ignore"):
         possible = np.maximum(direction.f.logpdf(values), direction.g.logpdf(values)) != -np.inf
     check.require("x", values, possible, "be possible under f or g", "Check the families.")
-    n, observed = (
-        int(weights.sum()),
-        score.statistic(values[None, weights > 0], weights[weights > 0]),
-    )
+    n = int(weights.sum())
+    observed = score.statistic(values[None, weights > 0], weights[weights > 0])
     if limit := score.limit(n):
         result = float(observed[0]), np.empty(0), float(limit.sf(observed[0]))
     else:
