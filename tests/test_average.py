@@ -65,8 +65,9 @@ def test_one_far_observation_among_many():
 @pytest.mark.parametrize(("n", "heaped"), [(30, 8), (92, 8), (200, 25), (5000, 150)])
 def test_a_point_mass_inside_the_data_is_found_and_named(n, heaped):
     x = np.r_[special.ndtri((np.arange(n) + 0.5) / n), np.full(heaped, 0.123)]
-    selection = mt.select_order(x, n_resamples=199, rng=0)
-    assert selection.k == 2 and "point mass" in selection.notes[0]
+    selection = mt.select_order(x, family="normal", n_resamples=199, rng=0)
+    assert (selection.k, selection.point_masses) == (1, {0.123: heaped})
+    assert "point mass" in selection.notes[0]
 
 
 def test_cauchy_outliers_do_not_blind_the_default():
@@ -77,12 +78,13 @@ def test_cauchy_outliers_do_not_blind_the_default():
 
 def test_the_default_names_the_tests_that_ran():
     x = two_groups(200)
-    selection = mt.select_order(x, rng=0)
+    selection = mt.select_order(x, family="normal", rng=0)
     assert [test.method for test in selection.tests] == ["alr", "mlrt"]
     assert "Average likelihood-ratio test, then modified likelihood-ratio tests" in repr(selection)
     second, named = mt.order_test(x, 2, rng=0), mt.order_test(x, 2, method="mlrt", rng=0)
     assert (second.statistic, second.pvalue) == (named.statistic, named.pvalue)
-    assert second.alt_fit.loglik == mt.fit(x, 3).loglik
+    # One test has one alternative, under whichever name it was asked for.
+    assert second.alt_fit.loglik == named.alt_fit.loglik
     assert mt.order_test(np.arange(50) % 7, family="poisson").method == "mlrt"
 
 
@@ -95,6 +97,6 @@ def test_says_at_once_what_it_cannot_test():
         mt.order_test(np.arange(50) % 7, family="poisson", method="alr")
 
 
-def test_a_limit_law_for_one_component_is_not_used_for_more():
+def test_a_limiting_distribution_for_one_component_is_not_used_for_more():
     with pytest.raises(ValueError, match="at k = 1 only"):
         mt.select_order(two_groups(200), method="mlrt", calibration="limit")

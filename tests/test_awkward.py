@@ -13,9 +13,9 @@ import mixtest as mt
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
-def select(x, method="auto", **options):
+def select(x, method="auto", family="normal", **options):
     x = sample_file(x) if isinstance(x, str) else x
-    return mt.select_order(x, method=method, n_resamples=199, rng=0, **options)
+    return mt.select_order(x, family=family, method=method, n_resamples=199, rng=0, **options)
 
 
 @each_method
@@ -50,8 +50,8 @@ def test_far_groups_keep_their_scales():
 @pytest.mark.parametrize(
     ("name", "code", "words"),
     [
-        ("one_outlier", 50, "one observation stands alone"),
-        ("sentinel", -9999, "one observation stands alone"),
+        ("one_outlier", 50, "One observation stands alone"),
+        ("sentinel", -9999, "One observation stands alone"),
         ("many_zeros", 0, "point mass"),
     ],
 )
@@ -60,9 +60,8 @@ def test_the_rest_stays_intact_and_the_oddity_is_named(method, name, code, words
     selection = select(x, method)
     clean = mt.fit(x[x != code], 1 + (name == "sentinel")).mixture
     found = selection.fit.mixture
-    rest = np.abs(found.loc - code) > 0.01
-    assert found.loc[rest] == pytest.approx(clean.loc, abs=0.01)
-    assert found.scale[rest] == pytest.approx(clean.scale, abs=0.01)
+    assert found.loc == pytest.approx(clean.loc, abs=0.01)
+    assert found.scale == pytest.approx(clean.scale, abs=0.01)
     assert words in selection.notes[0]
 
 
@@ -71,38 +70,20 @@ def test_the_rest_stays_intact_and_the_oddity_is_named(method, name, code, words
 def test_sentinels_of_any_size(code, times):
     x = sample_file("two_groups")
     selection = select(np.r_[x, [code] * times])
-    assert selection.k == selection.modes == 3 and "Component 2" in selection.notes[0]
-    assert selection.fit.mixture.scale[:2] == pytest.approx(mt.fit(x, 2).mixture.scale, abs=0.02)
+    assert selection.k == selection.modes == 2
+    apart = (selection.outliers.tolist(), selection.point_masses)
+    assert apart == (([code] * times, {}) if times < 3 else ([], {code: times}))
+    assert selection.fit.mixture.scale == pytest.approx(mt.fit(x, 2).mixture.scale, abs=0.02)
 
 
 @each_method
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        ("censored", "pile-up at the upper limit"),
-        ("skewed", "One skewed"),
-        ("heavy_tail", 'family="cauchy"'),
-        ("counts", 'family="poisson"'),
-    ],
-)
-def test_a_wrong_family_is_named(method, name, words):
-    assert words in " ".join(select(name, method, k_max=5).notes)
+def test_a_pile_up_is_named_and_is_no_group(method):
+    selection = select("censored", method)
+    assert selection.k == 1 and "censored at 1," in repr(selection)
 
 
 def test_the_right_family_needs_one_component():
     assert select("heavy_tail", family="cauchy").k == select("counts", family="poisson").k == 1
-
-
-@pytest.mark.parametrize("law", [stats.t(3), stats.gamma(4)], ids=["t", "gamma"])
-def test_a_rivals_bic_is_that_of_scipys_fit(law):
-    x = law.ppf((np.arange(300) + 0.5) / 300)
-    bic = 3 * np.log(300) - 2 * law.dist.logpdf(x, *law.dist.fit(x)).sum()
-    assert f"BIC {bic:.1f} against" in select(x, k_min=2, k_max=2).notes[-1]
-
-
-def test_small_counts_point_to_the_poisson():
-    x = np.random.default_rng(0).poisson(2, 400)
-    assert 'family="poisson"' in " ".join(select(x, k_min=2, k_max=2).notes)
 
 
 def test_a_point_mass_keeps_the_level_of_the_next_test():
@@ -111,11 +92,6 @@ def test_a_point_mass_keeps_the_level_of_the_next_test():
     p = np.array([mt.order_test(x, 2, n_resamples=19, rng=rng).pvalue for x in samples])
     for level in (0.1, 0.5):
         assert_rate(p <= level, level)
-
-
-def test_mirror_images_are_named_too():
-    assert "lower limit" in " ".join(select(-sample_file("censored"), k_max=3).notes)
-    assert "One skewed" in " ".join(select(100 - sample_file("skewed"), k_max=3).notes)
 
 
 def test_quiet_on_clean_data():
@@ -127,7 +103,9 @@ def test_quiet_on_clean_data():
 def test_modes(gap, modes):
     """Two equal normals have two modes exactly when they are over two sd apart."""
     half = stats.norm.ppf((np.arange(2000) + 0.5) / 2000)
-    assert mt.select_order(np.r_[half, half + gap], k_min=2, k_max=2).modes == modes
+    assert (
+        mt.select_order(np.r_[half, half + gap], family="normal", k_min=2, k_max=2).modes == modes
+    )
 
 
 RECORDINGS = {
@@ -152,7 +130,7 @@ def test_rounding_keeps_the_level_after_a_change_of_units(recording):
 
 @pytest.mark.parametrize("step", [0.03, 0.05, 0.1])
 def test_fine_rounding_does_not_blunt_a_test_of_a_large_sample(step):
-    """Both null laws put the same share of replicates past the unrounded one's median."""
+    """Both null distributions put the same share of replicates past the unrounded one's median."""
     x = np.random.default_rng(0).normal(size=80_000)
     smooth, rounded = (
         mt.order_test(y, method="lrt", n_resamples=199, rng=seed).null_distribution

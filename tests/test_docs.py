@@ -1,15 +1,34 @@
 """The documentation is complete, its links resolve, and its first example is true."""
 
+import inspect
+import pydoc
 import re
 from pathlib import Path
 
 import pytest
+from numpydoc.docscrape import NumpyDocString
 
 import mixtest as mt
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 PUBLIC = {name: getattr(module, name) for module in (mt, mt.datasets) for name in module.__all__}
+#: Their methods are for the fitting code to call, and for a new family to override.
+FOR_NEW_FAMILIES = (mt.Family, mt.Parameter, mt.Support)
+#: Users are handed these, and do not construct them.
+RESULTS = {"Fit", "OrderTest", "ScoreTest", "Selection", "StandardErrors", "Windows"}
+STATISTICAL = {
+    "addition_test",
+    "divergence",
+    "fisher_information",
+    "fit",
+    "integration_bounds",
+    "log_envelope",
+    "order_test",
+    "power",
+    "select_order",
+    "splitting_test",
+}
 
 
 def prose(page):
@@ -21,11 +40,45 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def documented():
+    """The public classes and functions, and the classes' public methods."""
+    for name, thing in PUBLIC.items():
+        if callable(thing):
+            yield name, thing
+        if inspect.isclass(thing) and not issubclass(thing, FOR_NEW_FAMILIES):
+            for own, method in inspect.getmembers(thing, inspect.isroutine):
+                ours = callable(method) and getattr(method, "__module__", "") == "mixtest"
+                if ours and not own.startswith("_"):
+                    yield f"{name}.{own}", method
+
+
+DOCUMENTED = dict(documented())
+
+
+@pytest.mark.parametrize("name", DOCUMENTED)
+def test_a_docstring_has_its_sections(name):
+    thing = DOCUMENTED[name]
+    doc = NumpyDocString(inspect.cleandoc(thing.__doc__))
+    assert doc["Summary"] and doc["Examples"]
+    assert doc["Returns"] or inspect.isclass(thing)
+    assert doc["References"] or name not in STATISTICAL
+    if name not in RESULTS:
+        described = {
+            one.strip(" *") for entry in doc["Parameters"] for one in entry.name.split(",")
+        }
+        assert described == set(inspect.signature(thing).parameters) - {"self"}
+
+
+@pytest.mark.parametrize("cls", FOR_NEW_FAMILIES)
+def test_what_a_new_family_may_override_is_described(cls):
+    members = [getattr(cls, name) for name in vars(cls) if not name.startswith("_")]
+    assert all(member.__doc__ for member in members if inspect.isfunction(member))
+
+
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_public_name_has_a_docstring(name):
-    doc = PUBLIC[name].__doc__
-    assert doc
-    assert not doc.startswith(f"{name}("), "This is the docstring that `dataclass` makes up."
+def test_help_shows_no_private_module(name):
+    page = pydoc.render_doc(PUBLIC[name], renderer=pydoc.plaintext)
+    assert not re.findall(r"\b(?:mixtest|numpy)[\w.]*\._[a-z][\w.]*", page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

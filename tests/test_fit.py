@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
-from support import REAL, seeds, two_groups
+from support import REAL, ideal, maximum, seeds, two_groups
 
 import mixtest as mt
+from mixtest._base.report import measured
 
 NORMAL = [name for name, entry in REAL.items() if entry["family"] == "normal"]
 
@@ -27,7 +28,7 @@ def test_reaches_the_best_known_likelihood(name, equal):
 
 def test_one_component_has_its_closed_form():
     x = mt.datasets.load("faithful_waiting")
-    fit = mt.fit(x, 1)
+    fit = mt.fit(mt.Sample(x, resolution=0), 1)
     loglik = stats.norm(x.mean(), x.std()).logpdf(x).sum()
     assert parameters(fit).ravel() == pytest.approx([1, x.mean(), x.std()], rel=1e-9)
     assert (fit.loglik, fit.aic) == pytest.approx((loglik, 4 - 2 * loglik))
@@ -104,3 +105,103 @@ def test_median_em_of_one_component_has_its_closed_form():
     scale = np.sqrt(np.pi / 2) * np.abs(x - np.median(x)).mean()
     fit = mt.fit(x, 1, algorithm="median-em")
     assert parameters(fit).ravel() == pytest.approx([1, np.median(x), scale])
+
+
+def test_errors_of_the_median_of_one_component():
+    """The median's variance is π/2 of the mean's, and the mean deviation's π − 2 of the sd's."""
+    fit = mt.fit(two_groups(1000, gap=0), 1, algorithm="median-em")
+    expected = fit.mixture.scale * np.sqrt([np.pi / 2, (np.pi - 2) / 2]) / 1000**0.5
+    errors = fit.standard_errors
+    assert [*errors.loc, *errors.scale] == pytest.approx(expected, rel=0.01)
+
+
+def test_errors_of_median_em_cover():
+    truth = mt.Mixture("normal", [0.6, 0.4], [0, 5])
+    fits = [mt.fit(x, 2, algorithm="median-em") for x in truth.sample((100, 300), rng=0)]
+    z = [(fit.mixture.loc - truth.loc) / fit.standard_errors.loc for fit in fits]
+    # The root mean square of 200 standard normals is 1 ± 0.05.
+    assert np.sqrt(np.mean(np.square(z))) == pytest.approx(1, abs=0.175)
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "size", "shown"),
+    [
+        (0.5, 84, 0.5, "0.50 ± 84.00"),
+        (0.5, np.nan, 0.5, "0.5 ± unknown"),
+        (54.614, 0.699, 5.9, "54.61 ± 0.70"),
+        (-0.001, 0.12, 1, "0.00 ± 0.12"),
+        (1700000003.21, 0.1, 1, "1700000003.21 ± 0.10"),
+        (3, 0, 3, "3"),
+    ],
+)
+def test_an_estimate_keeps_its_digits(value, error, size, shown):
+    assert measured(value, error, size) == shown
+
+
+def test_an_error_that_cannot_be_had_is_said_to_be_so():
+    fit = mt.fit(ideal(stats.norm(), 200), 2, family=mt.Normal(scale=1))
+    assert np.isnan(fit.standard_errors.weights).all()
+    assert f"{fit.mixture.weights[0]:.3g} ± unknown" in repr(fit)
+
+
+def test_held_values_against_a_general_optimiser():
+    x = two_groups(200, gap=3)
+    fit = mt.fit(x, 2, family=mt.Normal(scale=1), fixed={"loc": [None, 0.2]})
+
+    def loglik(weight, loc):
+        return np.log(stats.norm.pdf(x[:, None], [loc, 0.2]) @ [weight, 1 - weight]).sum()
+
+    (weight, loc), value = maximum(loglik, [0.4, 3])
+    assert parameters(fit)[:2].ravel() == pytest.approx([weight, 1 - weight, loc, 0.2], abs=1e-4)
+    assert (fit.loglik, fit.aic) == pytest.approx((value, 4 - 2 * value))
+    assert fit.standard_errors.loc[1] == 0 < fit.standard_errors.loc[0]
+
+
+@given(seeds, st.sampled_from(["weights", "loc", "scale"]), st.sampled_from([1e-6, 1, 1e6]))
+def test_holding_a_value_at_its_estimate_changes_nothing(seed, name, unit):
+    x = unit * (two_groups(150, seed) + 100)
+    free = mt.fit(x, 2)
+    held = mt.fit(x, 2, fixed={name: [None, getattr(free.mixture, name)[1]]})
+    assert parameters(held) == pytest.approx(parameters(free), rel=2e-3)
+    assert held.aic == pytest.approx(free.aic - 2, abs=0.02)
+
+
+def test_a_mean_count_held_at_zero_is_zero_inflation():
+    x = np.r_[np.random.default_rng(0).poisson(3, 300), [0] * 100]
+    mixture = mt.fit(x, 2, family="poisson", fixed={"loc": [0, None]}).mixture
+    assert mixture.pdf(0) == pytest.approx(np.mean(x == 0), rel=1e-4)
+    assert mixture.weights @ mixture.loc == pytest.approx(x.mean(), rel=1e-4)
+
+
+def test_everything_held():
+    x = two_groups(50)
+    fit = mt.fit(x, 2, fixed={"weights": 0.5, "loc": [5, 0], "scale": 1})
+    loglik = np.log(stats.norm.pdf(x[:, None], [0, 5]).mean(axis=1)).sum()
+    assert fit.aic == pytest.approx(-2 * loglik) and "±" not in repr(fit)
+
+
+def test_a_held_shape():
+    x = np.random.default_rng(0).gamma(3, 2, 200)
+    mixture = mt.fit(x, 1, family="gamma", fixed={"shape": 4}).mixture
+    assert [*mixture.shape, *mixture.scale] == pytest.approx([4, x.mean() / 4])
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"fixed": [0, None]}, TypeError, "must be a dict"),
+        ({"fixed": {"mean": [0, None]}}, ValueError, "must be one of 'loc'"),
+        ({"fixed": {"loc": [0]}}, ValueError, "needs 2 values"),
+        ({"fixed": {"scale": [-1, None]}}, ValueError, "between 0 and inf"),
+        ({"fixed": {"weights": [0.5, 0.6]}}, ValueError, "sum to 1"),
+        (
+            {"fixed": {"scale": 1}, "family": mt.Normal(equal_scale=True)},
+            ValueError,
+            "already ties",
+        ),
+        ({"algorithm": "median-em", "family": "t"}, ValueError, "for normal components"),
+    ],
+)
+def test_bad_options(options, error, message):
+    with pytest.raises(error, match=message):
+        mt.fit(two_groups(50), 2, **options)

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from support import two_groups
 
 import mixtest as mt
@@ -16,9 +17,9 @@ CALLS = [mt.select_order, mt.order_test, lambda x, **options: mt.fit(x, 2, **opt
 @pytest.mark.parametrize(
     ("x", "error", "message"),
     [
-        (np.r_[X, np.nan], ValueError, "NaN; position 50"),
-        ([*X, None], ValueError, "NaN; position 50"),
-        (pd.Series([*X, None], dtype="Float64"), ValueError, "NaN; position 50"),
+        (np.r_[X, np.nan], ValueError, r"\(NaN\); position 50"),
+        ([*X, None], ValueError, r"\(NaN\); position 50"),
+        (pd.Series([*X, None], dtype="Float64"), ValueError, r"\(NaN\); position 50"),
         (np.ma.masked_greater(X, 6), ValueError, "NaN"),
         (np.r_[X, -np.inf], ValueError, "infinity"),
         ([], ValueError, "empty"),
@@ -65,10 +66,18 @@ def test_bad_options(options, error, message):
         mt.select_order(X, **options)
 
 
+@pytest.mark.parametrize(
+    "call", [*CALLS, lambda x, **options: mt.power(stats.norm(), 9, **options)]
+)
+def test_random_state_is_pointed_to_rng(call):
+    with pytest.raises(TypeError, match="random_state; pass rng"):
+        call(X, random_state=0)
+
+
 def test_equal_bounds_give_that_order_and_say_so():
     selection = mt.select_order(X, k_max=1)
     assert (selection.k, selection.tests) == (1, [])
-    assert "k_max = 1" in repr(selection)
+    assert "k_max=1" in repr(selection)
 
 
 @pytest.mark.parametrize("form", [list, tuple, pd.Series, pd.DataFrame, lambda x: x.astype(object)])

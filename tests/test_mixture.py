@@ -1,3 +1,6 @@
+import pickle
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import given
@@ -44,6 +47,39 @@ def test_to_scipy():
     assert (frozen.mean(), frozen.var()) == pytest.approx((1.2, 0.6 + 0.4 * 13 - 1.44))
     assert frozen.sf(30) == pytest.approx(0.4 * stats.norm.sf(13.5), abs=0)
     assert frozen.rvs(5, random_state=0).shape == (5,)
+
+
+def test_to_scipy_survives_pickling_and_keeps_its_digits():
+    frozen = pickle.loads(pickle.dumps(F.to_scipy()))
+    assert frozen.isf(1e-20) == pytest.approx(stats.norm.isf(1e-20 / 0.4, 3, 2))
+    far = mt.Mixture("normal", loc=[1e9 - 1, 1e9 + 1]).to_scipy()
+    assert far.var() == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("mixture", "theirs"),
+    [
+        (mt.Mixture("gamma", shape=3), stats.gamma(3)),
+        (mt.Mixture("poisson", loc=4), stats.poisson(4)),
+        (mt.Mixture([stats.gamma(3)]), stats.gamma(3)),
+    ],
+)
+def test_to_scipy_has_all_four_moments(mixture, theirs):
+    frozen = pickle.loads(pickle.dumps(mixture.to_scipy()))
+    assert frozen.stats("mvsk") == pytest.approx(theirs.stats("mvsk"), rel=1e-5)
+    assert frozen.interval(0.9) == pytest.approx(theirs.interval(0.9))
+
+
+def test_to_scipy_invents_no_moment_for_a_heavy_tail():
+    assert np.isnan(mt.Mixture("t", df=3).to_scipy().stats("sk")).all()
+    assert mt.Mixture("t", df=5).to_scipy().stats("k") == pytest.approx(stats.t(5).stats("k"))
+
+
+def test_a_pole_does_not_flatten_the_plot():
+    theirs = stats.beta(0.5, 0.5)
+    top = mt.Mixture("beta", loc=0.5, shape=1).plot().get_ylim()[1]
+    assert theirs.pdf(0.05) < top < theirs.pdf(0.001)
+    plt.close("all")
 
 
 @pytest.mark.parametrize(

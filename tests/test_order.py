@@ -4,14 +4,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from support import assert_rate, seeds, two_groups
+from support import assert_rate, sample_file, seeds, two_groups
 
 import mixtest as mt
 from mixtest._base import progress
 
 
 def test_old_faithful_has_two_components():
-    selection = mt.select_order(mt.datasets.load("faithful_waiting"), rng=0)
+    selection = mt.select_order(mt.datasets.load("faithful_waiting"), family="normal", rng=0)
     assert (selection.k, selection.fit.k, selection.notes) == (2, 2, [])
     first = mt.order_test(mt.datasets.load("faithful_waiting"), method="lrt", rng=0)
     # Twice the difference of the best known log-likelihoods; the equal scales cost no penalty.
@@ -55,7 +55,7 @@ def test_p_values_are_uniform_under_the_null(k, n, step):
 
 
 def test_the_search_keeps_up_with_a_huge_sample():
-    """The modified LRT's null law hardly depends on n. A search that fell short would shrink it."""
+    """The modified LRT's replicates hardly depend on n. A poor search would shrink them."""
     edges = np.arange(-6, 12, 0.004)
     chances = np.diff(mt.Mixture("normal", loc=[0, 6]).cdf(edges))
     modest, huge = (
@@ -69,24 +69,39 @@ def test_stopping_early_keeps_the_decision():
     shortened = 0
     for seed in range(20):
         x = two_groups(300, seed, gap=1.9)
-        early, full = mt.select_order(x, k_max=2, rng=seed).tests[0], mt.order_test(x, rng=seed)
+        early = mt.select_order(x, family="normal", k_max=2, rng=seed).tests[0]
+        full = mt.order_test(x, rng=seed)
         assert (early.pvalue <= 0.05) == (full.pvalue <= 0.05)
         shortened += len(early.null_distribution) < 999
     assert 0 < shortened < 20
 
 
 def test_says_when_it_stops_at_k_max():
-    selection = mt.select_order(mt.datasets.load("galaxies"), k_max=2, rng=0)
-    assert selection.k == 2 and "k_max = 2" in selection.notes[0]
+    selection = mt.select_order(mt.datasets.load("galaxies"), family="normal", k_max=2, rng=0)
+    assert selection.k == 2 and "k_max=2" in selection.notes[0]
     assert repr(selection).startswith("At least 2")
 
 
+SYMMETRIC = mt.Mixture(mt.Normal(equal_scale=True), [0.15, 0.7, 0.15], [-3, 0, 3])
+
+
+def test_the_default_finds_the_optimum_with_equal_scales():
+    for x in SYMMETRIC.sample((5, 500), rng=0):
+        assert mt.order_test(x, 2, family=SYMMETRIC.family, n_resamples=39, rng=0).pvalue <= 0.05
+
+
+def test_the_search_sees_past_a_component_that_helps_little():
+    samples = [sample_file("three_symmetric"), *SYMMETRIC.sample((19, 500), rng=0)]
+    found = [mt.select_order(x, family=SYMMETRIC.family, n_resamples=99, rng=0).k for x in samples]
+    assert found[0] == 3 and found.count(3) >= 17
+
+
 def test_starts_at_k_min():
-    assert mt.select_order(two_groups(200), k_min=2, rng=0).tests[0].k == 2
+    assert mt.select_order(two_groups(200), family="normal", k_min=2, rng=0).tests[0].k == 2
 
 
 def test_plots_show_the_observed_statistic():
-    selection = mt.select_order(two_groups(200), rng=0)
+    selection = mt.select_order(two_groups(200), family="normal", rng=0)
     for result in (selection, selection.tests[-1]):
         figure = result.plot().figure
         drawn = [line.get_xdata()[0] for ax in figure.axes for line in ax.lines]

@@ -64,7 +64,7 @@ def test_power_and_sample_size_agree_with_theory():
         mt.sample_size(MIXED, n_max=100, **KNOWN)
 
 
-def test_a_shared_null_law_gives_the_power_of_order_test():
+def test_a_shared_null_distribution_gives_the_power_of_order_test():
     table = mt.power(TRUTH, 150, n_trials=4000, rng=0)
     samples = TRUTH.sample((150, 150), rng=1)
     hits = [mt.order_test(x, n_resamples=199, rng=i).pvalue <= 0.05 for i, x in enumerate(samples)]
@@ -73,6 +73,21 @@ def test_a_shared_null_law_gives_the_power_of_order_test():
 
 def test_workers_do_not_change_the_table():
     pd.testing.assert_frame_equal(study(n_jobs=1), study(n_jobs=2))
+
+
+def test_the_multiprocessing_backend_gives_the_same_table():
+    with joblib.parallel_config(backend="multiprocessing", n_jobs=2):
+        shared_out = study()
+    pd.testing.assert_frame_equal(shared_out, study())
+
+
+@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="needs SciPy 1.16")
+def test_scipys_new_discrete_distributions_are_counts():
+    """Taken for exact values, their ties would be rejected every time."""
+    new = mt.power(
+        stats.Binomial(n=30, p=0.5), 200, family="normal", n_trials=40, n_resamples=19, rng=0
+    )
+    assert new.low[0] < 0.05
 
 
 def test_dask_gives_the_same_table_though_a_worker_dies(tmp_path):

@@ -1,53 +1,15 @@
-"""The EM-test, Lo–Mendell–Rubin, and every method with every family."""
+"""The EM-test, Lo–Mendell–Rubin, and the information criteria."""
 
 import numpy as np
 import pytest
 from scipy import stats
-from support import METHODS, REAL, assert_rate, two_groups
+from support import REAL, assert_rate, two_groups
 
 import mixtest as mt
 from mixtest._testing.methods.emtuning import overlaps
 from mixtest._testing.methods.lmr import weighted_chi_squared_sf
 
 M = mt.Mixture
-TWO = [
-    M("normal", loc=[0, 6], scale=[1, 1.5]),
-    M(mt.Normal(equal_scale=True), loc=[0, 6]),
-    M(mt.Normal(scale=2), loc=[0, 12]),
-    M("cauchy", loc=[0, 15], scale=[1, 1.5]),
-    M(mt.Cauchy(scale=1), loc=[0, 15]),
-    M(mt.Cauchy(equal_scale=True), loc=[0, 15]),
-    M("exponential", scale=[1, 30]),
-    M(mt.Gamma(2), scale=[1, 15]),
-    M("poisson", loc=[3, 18]),
-    M(mt.Binomial(20), loc=[0.2, 0.7]),
-]
-each_family = pytest.mark.parametrize("truth", TWO, ids=lambda truth: str(truth.family))
-
-
-@each_family
-def test_families_agree_with_scipy(truth):
-    x, frozen = truth.sample(3000, rng=0), truth.family.to_scipy(truth.loc, truth.scale)
-    density = frozen.pmf if truth.family.discrete else frozen.pdf
-    points = np.r_[x[:20], -1, 0.5]
-    assert truth.pdf(points) == pytest.approx(density(points[:, None]).mean(axis=1))
-    assert truth.cdf(points) == pytest.approx(frozen.cdf(points[:, None]).mean(axis=1))
-    for point in truth.ppf([0.1, 0.4, 0.8]):
-        assert_rate(x <= point, truth.cdf(point))
-    fit = mt.fit(x, 2, family=truth.family)
-    assert fit.loglik == pytest.approx(fit.mixture.logpdf(x).sum())
-    for name in ("weights", *truth.family.names):
-        error = np.abs(getattr(fit.mixture, name) - getattr(truth, name))
-        assert (error <= 4 * getattr(fit.standard_errors, name) + 1e-12).all()
-
-
-@each_family
-@pytest.mark.parametrize("method", METHODS)
-def test_every_pair_finds_two_clear_groups(truth, method):
-    x = truth.ppf((np.arange(300) + 0.5) / 300)  # An ideal sample, free of chance clusters.
-    selection = mt.select_order(x, family=truth.family, method=method, n_resamples=99, rng=0)
-    assert selection.k == 2
-    assert "nan" not in repr(selection) + repr(selection.tests[1])
 
 
 @pytest.mark.parametrize("name", ["discoveries", "horsekicks", "federalist", "saxony12"])
@@ -133,27 +95,6 @@ def test_lmr_eigenvalues_against_numerical_derivatives():
 
 
 def test_criteria_stand_beside_the_tests():
-    selection = mt.select_order(mt.datasets.load("faithful_waiting"), rng=0)
+    selection = mt.select_order(mt.datasets.load("faithful_waiting"), family="normal", rng=0)
     assert selection.criteria[2]["bic"] == pytest.approx(2 * 1034.002 + 5 * np.log(272), abs=0.01)
     assert list(selection.criteria) == [1, 2, 3] and "2096.0" in repr(selection)
-
-
-@pytest.mark.parametrize(
-    ("x", "options", "message"),
-    [
-        ([1, 2.5, 3, 4, 5], {"family": "poisson"}, "whole numbers.*position 1 holds 2.5"),
-        ([1, 2, 3, 4, 13], {"family": mt.Binomial(12)}, "from 0 to 12"),
-        ([0, 1, 2, 1, 1], {"family": mt.Binomial(2)}, "cannot be told apart"),
-        ([1, -2, 3, 4, 5], {"family": "exponential"}, "0 or more"),
-        ([1, 0, 3, 4, 5], {"family": mt.Gamma(2)}, "positive"),
-        ([1, 2, 3, 4, 5], {"family": "gamma"}, r"Gamma\(shape="),
-        (
-            [1, 2, 3, 4, 5],
-            {"family": mt.Gamma(0.4), "method": "d"},
-            "always infinite.*'divergence'",
-        ),
-    ],
-)
-def test_data_that_do_not_suit_the_family(x, options, message):
-    with pytest.raises(ValueError, match=message):
-        mt.order_test(x, **options)
