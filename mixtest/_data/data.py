@@ -81,10 +81,11 @@ class Data:
 
     def offsets(self, as_density: Array) -> Array:
         """What turns each observation's log-likelihood into a log density in the data's units."""
-        rounded = self.single & ~as_density & (not self.family.support.step)
-        return -np.log(np.where(rounded, self.observations.width, 1)) - self.single * np.log(
-            self.unit
-        )
+        rounded, widths = self.single & ~as_density, self.observations.width.copy()
+        if self.recording.rounding and self.grid:
+            # A cell that an end of the support cuts short still stands for a whole step.
+            widths[[0, -1]] = np.diff(self.grid.cell(self.observations.x[[0, -1]]), axis=0)[0]
+        return -np.log(np.where(rounded, widths, 1)) - self.single * np.log(self.unit)
 
     @cached_property
     def loglik_offset(self) -> float:

@@ -57,8 +57,9 @@ def piles_up(x: Array, cells: Array, counts: Array, tabulated: bool) -> bool:
         return False
     if cells[3] - cells[0] == 3:  # The next cells are filled, and show a trend.
         # What the next cell outwards would hold if the logarithms of the counts went on bending.
-        ratio = min(counts[0] / counts[1], 1)
-        missed = counts[0] * ratio * min(ratio * counts[2] / counts[1], 1)
+        outer, inner = counts[:2] / counts[1:3]
+        ratio = min(outer, inner, 1)
+        missed = counts[0] * ratio * min(outer / inner, 1)
         # Many quantities end at 0 by their nature, and there only an excess is evidence.
         if cells[-1] - cells[0] < FEW_CELLS and x[0] != 0:
             return bool(missed >= MISSED or (tabulated and counts[0] * ratio >= LEAST_PILE))

@@ -15,7 +15,7 @@ from .sample import Sample
 #: A value that is repeated among exact ones gets an interval of this share of the data's spread,
 #: since its density would be infinite. The share is arbitrary, and shifts `loglik` by a constant.
 TIE_WIDTH = 1e-6
-#: Exact values are numbered this far apart, so that none is another's neighbour.
+#: Exact values that seldom tie are numbered this far apart, so that none is another's neighbour.
 APART = 100
 
 
@@ -54,9 +54,10 @@ class Recording:
         """A number for each of `values`, the same for those that are pooled."""
         if self.rounding:
             return self.rounding.cells
-        return (
-            self.values if self.support.step else APART * np.arange(len(self.values), dtype=float)
-        )
+        if self.support.step:
+            return self.values
+        seldom_tied = np.count_nonzero(self.totals > 1) < len(self.values) / 10
+        return np.arange(len(self.values), dtype=float) * (APART if seldom_tied else 1)
 
     @cached_property
     def pooled(self) -> tuple[Array, Array]:
@@ -169,11 +170,19 @@ class Recording:
                 words.append(f"censored at {limit:.10g}, with {piled} at or {side} that limit")
         weights, (rows, *_) = used_counts(sample), self.given
         censored = np.isinf(sample.upper[rows] - sample.lower[rows])
-        for kind, which in {"censored": censored, "in intervals": ~censored}.items():
-            if count := weights[rows] @ which:
-                words.append(f"{kind} for {count:,.10g} of the observations")
+        if len(rows) and not len(self.values) and self.grid:
+            words.append("grouped in classes" + ", some of them open" * bool(censored.any()))
+        else:
+            for kind, which in {
+                "censored": censored,
+                "known within an interval": ~censored,
+            }.items():
+                if count := weights[rows] @ which:
+                    words.append(f"{kind} in {count:,.10g} cases")
         if sample.truncation:
-            words.append("truncated to the range from {:g} to {:g}".format(*sample.truncation))
+            sides = zip(("below", "above"), sample.truncation, strict=True)
+            limits = (f"{side} {limit:g}" for side, limit in sides if np.isfinite(limit))
+            words.append(f"truncated {' and '.join(limits)}")
         if sample._covariate:
             words.append(f"measured with each row's own {sample._covariate}")
         return words

@@ -221,6 +221,10 @@ class Family(ABC):
         low, high = (self.ppf(special.ndtr(np.array(score)), *values) for score in (-1, 1))
         return (high - low) / 2
 
+    def deviation(self, *values: Any) -> Array:
+        """The spread of the whole component, which exceeds `spread` if one side is steep."""
+        return self.spread(*values)
+
     def moved(self, values: Values, start: Array, end: Array) -> Values:
         """The component after a move of its position that takes the point `start` to `end`."""
         link, position = self.support.link, self.parameters[0].link

@@ -383,6 +383,12 @@ class Beta(Analytic):
         loc, shape = values
         return np.sqrt(loc * (1 - loc) / shape)
 
+    def shifted(self, scores: Array, *values: Any) -> Values:
+        # The logit is nearly normal, and the exact quantiles are dear.
+        loc, shape = values
+        deviation = np.minimum((loc * (1 - loc) * shape) ** -0.5, 3)
+        return _inside(special.expit(special.logit(loc) + scores * deviation), True), shape
+
     def cdf(self, x: Array, *values: Any) -> Array:
         return special.betainc(*beta_shapes(*values), np.clip(x, 0, 1))
 

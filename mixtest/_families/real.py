@@ -14,6 +14,8 @@ from .parameters import LOCATION, SCALE, Link, Parameter
 from .special import log_ndtr
 
 ROOT_TWO, ROOT_TWO_PI = 2**0.5, (2 * np.pi) ** 0.5
+#: A table of informations has about this many nodes. Neighbours then differ by less than matters.
+TABLE_NODES = 400
 
 
 class LocationScale(Analytic):
@@ -27,8 +29,44 @@ class LocationScale(Analytic):
     def spread(self, *values: Any) -> Array:
         return values[1]
 
+    def information(self, *values: Any) -> Sequence[Values]:
+        # In units of the scale it depends on the shapes alone, so it is looked up.
+        grids, table = _information_table(type(self))
+        places = []
+        for parameter, grid, value in zip(self.parameters[2:], grids, values[2:], strict=True):
+            place = (parameter.link.forward(value) - grid[0]) / (grid[1] - grid[0])
+            places.append(np.clip(np.round(place), 0, len(grid) - 1).astype(int))
+        matrix = table[:, :, *places]
+        matrix[0] /= values[1]
+        matrix[:, 0] /= values[1]
+        return matrix  # type: ignore[return-value]
+
+    def deviation(self, *values: Any) -> Array:
+        return values[1]
+
     def widened(self, values: Values, factor: Array) -> Values:
         return values[0], values[1] * factor, *values[2:]
+
+
+@cache
+def _information_table(kind: type[LocationScale]) -> tuple[list[Array], Array]:
+    """Grids of the linked shapes, and the information at their nodes for a scale of 1."""
+    family, shapes = kind(), kind.parameters[2:]
+    size = round(TABLE_NODES ** (1 / len(shapes)))
+    grids = [np.linspace(*p.link.forward(np.array(p.bounds, float)), size) for p in shapes]
+    nodes = np.meshgrid(*grids, indexing="ij")
+    values = (
+        0.0,
+        1.0,
+        *(p.link.inverse(node)[..., None] for p, node in zip(shapes, nodes, strict=True)),
+    )
+    # The trapezoid rule in the inverse sinh of x, which reaches heavy tails.
+    u = np.linspace(-6, 6, 301)
+    logs, statistics = family.terms(np.sinh(u), np.log(np.cosh(u)), *values)
+    scores = np.array(family.scores(statistics, *values))
+    return grids, np.einsum(
+        "p...x,q...x,...x->pq...", scores, scores, special.softmax(logs, axis=-1)
+    )
 
 
 class Symmetric(LocationScale):
@@ -119,7 +157,7 @@ class Normal(Symmetric):
         return np.exp(self.logpdf(one[0], two[0], np.hypot(one[1], two[1])))
 
     def from_sample(self, covariate: Array, unit: float) -> Array:
-        return np.maximum(covariate / unit, 1e-9) ** -2.0  # An exact value is all but so.
+        return (np.maximum(covariate, 1e-4 * covariate.mean()) / unit) ** -2.0  # 0 is all but 0.
 
     def in_frame(self, origin: float, unit: float, covariate: Array | None = None) -> Any:
         plain = super().in_frame(origin, unit)
@@ -414,14 +452,6 @@ class SkewNormal(LocationScale):
         slope = shift / (3 * skewness) * (MOST_SKEWNESS - skewness**2 / MOST_SKEWNESS)
         return for_loc, for_scale + loc * for_loc, slope * for_shift
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        grid, table = _skew_information()
-        place = np.round((_stretched(values[2]) - grid[0]) / (grid[1] - grid[0]))
-        matrix = table.take(place.astype(int), axis=-1, mode="clip")
-        matrix[0] /= values[1]
-        matrix[:, 0] /= values[1]
-        return matrix  # type: ignore[return-value]
-
     def spread(self, *values: Any) -> Array:
         # The short side falls over a distance of scale/shape.
         _, scale, shape = _direct(*values)
@@ -473,13 +503,3 @@ class SkewNormal(LocationScale):
         short = side * shape < 0
         precision = (1 + short * shape**2) / scale**2
         return [(-precision / 2, 2, 0), (side * loc * precision, 1, 0), (-1.0 * short, 0, 1)]
-
-
-@cache
-def _skew_information() -> tuple[Array, Array]:
-    """Linked skewnesses, and the information at each for a standard deviation of 1."""
-    family, grid = SkewNormal(), np.linspace(-SKEWNESS_LIMIT, SKEWNESS_LIMIT, 81)
-    x, values = np.linspace(-7, 7, 701), (0.0, 1.0, _skewness(grid)[:, None])
-    logs, statistics = family.terms(x, np.log(x[1] - x[0]), *values)
-    scores = np.array(family.scores(statistics, *values))
-    return grid, np.einsum("pgx,qgx,gx->pqg", scores, scores, np.exp(logs))

@@ -30,6 +30,8 @@ OVERSHOOT = 1.5
 #: Where a constraint puts a kink in the objective, a start may circle its maximum for ever. It ends
 #: once it has not beaten its own best in this many iterations.
 PATIENCE = 12
+#: Less than this does not count as beating it. Between coinciding components a start creeps so.
+LEAST_PROGRESS = 1e-7
 
 
 class Optimum(NamedTuple):
@@ -72,7 +74,7 @@ def maximise(model: Model, batch: Batch, starts: Array, stopping: Stopping) -> O
         concave, overshot = state.update_correction(trial)
         state.accept_or_backtrack(trial, concave, overshot, SLACK / iteration)
 
-        converged |= state.has_stalled(stopping.tolerance)
+        converged |= state.has_stalled(max(stopping.tolerance, LEAST_PROGRESS))
         finished = converged | (iteration == MAX_ITERATIONS)
         if stopping.survivors.get(iteration, shape[0]) < shape[0]:
             ends.value[active] = _after_em_step(state.point) + np.minimum(predicted_gain, 1)

@@ -28,10 +28,12 @@ def prepare(sample: Sample, family: str | Family) -> Search:
     return search_for(*recording_for(sample, family))
 
 
-def search_for(recording: Recording, named: Family) -> Search:
+def search_for(recording: Recording, named: Family, rough: bool = False) -> Search:
     """A search of the data, as rounded in the direction that fits them best."""
-    nearest = Search(as_data(recording, named))
-    others = [Search(as_data(recording.rounded(way), named)) for way in _directions(recording)]
+    nearest = Search(as_data(recording, named), rough)
+    others = [
+        Search(as_data(recording.rounded(way), named), rough) for way in _directions(recording)
+    ]
     if not others:
         return nearest
     searches, best = [nearest, *others], np.full(1 + len(others), -np.inf)

@@ -17,7 +17,8 @@ from .._families import Family
 from .bins import Bins
 from .likelihood import log_density
 
-#: Samples up to this size keep their values, which are then about as few as bins would be.
+#: Samples up to this size keep their values, which are then about as few as bins would be. With
+#: more than two parameters each value costs more, and the size is lower in proportion.
 SMALL = 100
 #: They do so if no observation is wider than this share of the narrowest component's spread.
 NARROW = 0.25
@@ -52,7 +53,8 @@ class NullModel:
             self.coarseness = data.observations.width.max() / family.spread(*self.values).min()
         self.covariates = data.covariates if data else ()
         fine = self.coarseness < NARROW and not self.window and not family.support.step
-        self.binned = not self.covariates and not (n <= SMALL and fine)
+        small = n <= min(SMALL, 2 * SMALL / len(family.parameters))
+        self.binned = not self.covariates and not (small and fine)
 
     @cached_property
     def bins(self) -> Bins:

@@ -23,17 +23,20 @@ def thorough_starts(family: Family, batch: Batch, k: int, smaller: Optimum | Non
     return np.concatenate([partitions(family, batch, k), *starts], axis=2)
 
 
-def search(model: Model, batch: Batch, k: int, smaller: Optimum | None) -> Optimum:
+def search(
+    model: Model, batch: Batch, k: int, smaller: Optimum | None, rough: bool = False
+) -> Optimum:
     """The best few distinct fits of k components to each row."""
     starts = thorough_starts(model.family, batch, k, smaller)
-    return maximise(model, batch, starts, settings.thorough(k)).distinct(settings.BEAM)
+    found = maximise(model, batch, starts, settings.ROUGH if rough else settings.thorough(k))
+    return found.distinct(1 if rough else settings.BEAM)
 
 
 class Search:
-    """The best fits of 1, 2, ... components to one sample, each found once."""
+    """The best fits of 1, 2, ... components to one sample, each found once, perhaps only roughly."""
 
-    def __init__(self, data: Data) -> None:
-        self.data, self.family = data, data.family
+    def __init__(self, data: Data, rough: bool = False) -> None:
+        self.data, self.family, self.rough = data, data.family, rough
         self._converged: dict[tuple[Model, int], Optimum] = {}
         self._candidates: dict[tuple[Model, int], Optimum] = {}
         self._best: dict[tuple[Model, int], Optimum] = {}
@@ -55,7 +58,7 @@ class Search:
         model = (model or Model(self.family)).of_order(k)
         if (model, k) not in self._candidates:
             smaller = self.candidates(k - 1, model) if k > 1 else None
-            self._candidates[model, k] = search(model, self.coarse, k, smaller)
+            self._candidates[model, k] = search(model, self.coarse, k, smaller, self.rough)
         return self._candidates[model, k]
 
     def converged(self, k: int, model: Model | None = None) -> Optimum:
@@ -77,7 +80,10 @@ class Search:
     def converge(self, model: Model, candidates: Optimum) -> Optimum:
         values, n = candidates.value[:, 0], self.data.n
         starts = candidates.theta[:, :, values >= values.max() - settings.contention(n)]
-        return maximise(model, self.fine, starts, settings.final(n)).best()
+        if self.rough and self.fine is self.coarse:
+            return candidates.best()
+        stopping = settings.ROUGH if self.rough else settings.final(n)
+        return maximise(model, self.fine, starts, stopping).best()
 
     def polish(self, model: Model, found: Optimum) -> Optimum:
         if self._fine is None:

@@ -132,6 +132,11 @@ def _positions(family: Family, batch: Batch) -> Array:
     return family.comparable(batch.x, *batch.covariates) if batch.covariates else batch.x
 
 
+def with_worst_explained(family: Family, batch: Batch, theta: Array, density: Array) -> Array:
+    """One start: `theta` with a component for the point of least `density`."""
+    return _added(theta, _for_worst_explained(family, batch, theta, density))
+
+
 def _for_worst_explained(family: Family, batch: Batch, theta: Array, density: Array) -> Array:
     """A component, half as wide as is typical, for the observation of least `density`."""
     rows = np.arange(len(density))
@@ -205,7 +210,7 @@ def partitions(family: Family, batch: Batch, k: int) -> Array:
     spread = np.maximum((link.forward(high) - link.forward(low)) / 2, 0.01) * link.slope(linked)
     standard = family.standard()
     values = family.moved(standard, family.centre(*standard), middle)
-    values = family.widened(values, family.allowed_widening(spread / family.spread(*values)))
+    values = family.widened(values, family.allowed_widening(spread / family.deviation(*values)))
     return as_theta(family, np.log(shares)[..., None], values)
 
 

@@ -1,22 +1,25 @@
 """The result of `select_order`."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._base.checks import Array
-from .._base.messages import Message
-from .._base.report import Report, Table, figure
+from .._base.messages import Message, Option
+from .._base.report import Report, Table, figure, measured
 from .._data.mixture import components
 from .._fitting.fit import Fit
 from .._testing.result import OrderTest
 from .apart import LISTED, Apart
+from .diagnostics import dependence, misfit, shape_in_words
 from .modes import count_modes
-from .rivals import better_alone
 from .sequence import Chosen
+from .shapes import Comparison
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 
@@ -26,11 +29,12 @@ class Selection(Report):
     Attributes
     ----------
     k : int
-        The first number of components that no test rejected.
+        The number of components.
     fit : Fit
         The fit of `k` components, to all the data but the outliers and point masses.
     tests : list of OrderTest
-        The tests, in the order in which they ran.
+        The tests, in the order in which they ran. Where the family was chosen, they are those of
+        normal components, or with an exposure or trials of Poisson or binomial ones.
     outliers : ndarray
         The values that stand alone, and are not counted as components.
     point_masses : dict
@@ -53,13 +57,18 @@ class Selection(Report):
     point_masses: dict[float, int]
     level: float
     _apart: Apart
+    #: The families that were compared, unless one was named.
+    _comparison: Comparison | None
     _stopped: Message | None
 
     @classmethod
-    def _of(cls, fit: Fit, chosen: Chosen, apart: Apart, level: float) -> "Selection":
+    def _of(
+        cls, fit: Fit, chosen: Chosen, apart: Apart, level: float, comparison: Comparison | None
+    ) -> "Selection":
         found = cls()
         found.k, found.tests, found._stopped = chosen
         found.fit, found.level, found._apart = fit, level, apart
+        found._comparison = comparison
         found.outliers, found.point_masses = np.array(apart.outliers), apart.point_masses
         return found
 
@@ -75,10 +84,42 @@ class Selection(Report):
 
     @cached_property
     def criteria(self) -> dict[int, dict[str, float]]:
-        """For each number of components that was compared, its ``"aic"`` and ``"bic"``."""
+        """For each number of components that the tests compared, its ``"aic"`` and ``"bic"``."""
+        search = self.tests[0]._reported.search if self.tests else self.fit._search
         orders = sorted({self.k, *(k for test in self.tests for k in (test.k, test._against))})
-        fits = (Fit._at(self.fit._search, self.fit._search.best(k)) for k in orders)
+        fits = (Fit._at(search, search.best(k)) for k in orders)
         return {fit.k: {"aic": fit.aic, "bic": fit.bic} for fit in fits}
+
+    @cached_property
+    def _by_family(self) -> dict[str, Fit]:
+        """The chosen fit, and then each other family's best in the order of their BIC."""
+        others = self._comparison.by_family() if self._comparison else {}
+        others.pop(name := self.fit.mixture.family.name, None)
+        return {name: self.fit} | dict(sorted(others.items(), key=lambda item: item[1].bic))
+
+    @property
+    def by_family(self) -> "pd.DataFrame":
+        """The `k`, `loglik` and `bic` of each family that was tried, with the chosen one first."""
+        import pandas as pd
+
+        rows = [(name, fit.k, fit.loglik, fit.bic) for name, fit in self._by_family.items()]
+        return pd.DataFrame(rows, columns=["family", "k", "loglik", "bic"]).set_index("family")
+
+    def _too_slight(self) -> Iterator[Message]:
+        if self._comparison is None or self._stopped:
+            return
+        larger = [
+            c for c in self._comparison.candidates if c.k > self.k and c.fit.bic < self.fit.bic
+        ]
+        name = min(larger, key=lambda candidate: candidate.fit.bic).name if larger else None
+        if self.fit._search is self._comparison.basic and self.tests[-1]._rejected:
+            name = self.fit.mixture.family.name
+        if name:
+            text = (
+                f"A further {name} component is detectable, but too slight to be told from the "
+                "groups' shape. If you know that they have that family, pass "
+            )
+            yield Message("too-slight", text, Option("family", name), ".")
 
     @cached_property
     def notes(self) -> list[str]:
@@ -86,7 +127,9 @@ class Selection(Report):
         return [
             *([self._stopped] if self._stopped else []),
             *self._apart.notes(),
-            *(better_alone(self.fit) if self.k > 1 else []),
+            *self._too_slight(),
+            *misfit(self.fit),
+            *dependence(self.fit),
             *(
                 Message(getattr(note, "code", "note"), f"{test._question}: ", note)
                 for test in self.tests
@@ -129,21 +172,44 @@ class Selection(Report):
         apart = f", with {self._apart.size:,} more set apart" * bool(self._apart.size)
         blocks: list[str | Table] = [
             f"{'At least ' * bool(self._stopped)}{count} in {self.fit._observations()}{apart}",
-            self.fit._table(),
+            *(self._groups() if self._comparison else [self.fit._table()]),
             *self.fit._recorded(),
             f"The fitted density has {self.modes} mode{'s' * (self.modes > 1)}.",
         ]
+        if len(self._by_family) > 1:
+            rows = (
+                [name, str(f.k), f"{f.loglik:.1f}", f"{f.bic:.1f}"]
+                for name, f in self._by_family.items()
+            )
+            blocks += ["If the family were known:", [["family", "k", "loglik", "BIC"], *rows]]
         if methods := [test._method for test in self.tests if test._method.more == 1]:
             heading = methods[-1].heading("tests")
             if methods[0] != methods[-1]:
                 heading = f"{methods[0].heading()}, then {heading[0].lower()}{heading[1:]},"
-            blocks += [f"{heading} at the {100 * self.level:g}% level:", self._table()]
+            tested = self.tests[0]._reported.search.data.named
+            of = f" of {tested.name} components" * (tested != self.fit.mixture.family)
+            blocks += [f"{heading}{of} at the {100 * self.level:g}% level:", self._table()]
         if ahead := [test for test in self.tests if test._method.more > 1]:
             level = f"{100 * (ahead[0]._level or 0):g}%"
             blocks.append(
                 f"Against two more components, the test is the likelihood ratio at {level}."
             )
         return [*blocks, *(Message("note", "Note: ", note) for note in self.notes)]
+
+    def _groups(self) -> list[str | Table]:
+        mixture = self.fit.mixture
+        rows = [["component", "share", "mean", "sd"]]
+        spreads = mixture.family.spread(*mixture._values)
+        for j, (share, mean, sd) in enumerate(
+            zip(mixture.weights, mixture.means, mixture.sds, strict=True)
+        ):
+            # A mean needs more digits the further it lies from 0, in units of the spread.
+            pairs = (share, share), (mean, spreads[j]), (sd, sd)
+            rows.append(
+                [str(j), *(measured(v, 0, size) if np.isfinite(v) else "none" for v, size in pairs)]
+            )
+        subject = "The group is" if self.k == 1 else "Each group is"
+        return [f"{subject} {shape_in_words(self.fit._as_measured)}.", rows]
 
     def _table(self) -> Table:
         rows = [["k", "AIC", "BIC", "test", "statistic", "p-value", "verdict"]]
@@ -159,5 +225,7 @@ def _cells(test: OrderTest) -> list[str]:
     # Within two Monte Carlo errors of the level, another seed may decide otherwise.
     replicates = len(test.null_distribution)
     close = replicates * (test.pvalue - level) ** 2 < 4 * level * (1 - level)
-    verdict += " (close call)" * bool(replicates and close and test._method.more == 1)
+    # A statistic far beyond every replicate is none, however few they are.
+    close = close and test.statistic < 2 * test.null_distribution.max(initial=0)
+    verdict += " (close call)" * bool(close)
     return [test._question, figure(test.statistic), test._p(), verdict]

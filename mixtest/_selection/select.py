@@ -1,5 +1,6 @@
 """The main job: choosing the number of components."""
 
+from dataclasses import replace
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -12,10 +13,12 @@ from .._data.sample import Sample, as_sample
 from .._families import Family
 from .._fitting.fit import Fit
 from .._fitting.prepare import prepare, search_for
+from .._fitting.search import Search
 from .._testing.methods import as_method
 from .apart import Apart, from_fit, plain_masses
 from .result import Selection
-from .sequence import Sequence
+from .sequence import Chosen, Sequence, stopped_at
+from .shapes import Comparison, basic_family
 
 #: Setting values apart may uncover more. Past this many rounds they are the tail of a wrong family.
 MOST_ROUNDS = 3
@@ -24,7 +27,7 @@ MOST_ROUNDS = 3
 def select_order(
     x: ArrayLike | Sample,
     *,
-    family: str | Family = "normal",
+    family: str | Family | None = None,
     method: str = "auto",
     level: float = 0.05,
     k_min: int = 1,
@@ -35,16 +38,19 @@ def select_order(
     rng: Seed = None,
     **method_options: Any,
 ) -> Selection:
-    """Choose the number of components: test k against k + 1 until the first acceptance.
+    """Choose the number of components, and by default their shape too.
 
-    Lone outliers and point masses are set apart, and do not count as components.
+    If a family or a method is named, k is tested against k + 1 until the first acceptance.
+    Otherwise mixtures of normal, skewed, heavy-tailed, bounded and count components are compared,
+    and a component that does not stand clear of the others must do more than mend a slight misfit.
+    Either way, lone outliers and point masses are set apart, and do not count as components.
 
     Parameters
     ----------
     x : array_like or Sample
         The observations, as for `fit`.
-    family : str or Family
-        As for `fit`.
+    family : str or Family, optional
+        As for `fit`. By default it is chosen, or is ``"normal"`` if a method is named.
     method : str
         The test, as for `order_test`.
     level : float
@@ -84,6 +90,8 @@ def select_order(
     apart = Apart(as_sample(x, counts, nan_policy))
     require_whole_counts(apart.rest)
 
+    choose = _with_shape if family is None and method == "auto" else _of_one_family
+    family = basic_family(apart.rest) if family is None else family
     recording, named = recording_for(apart.rest, family)
     if masses := plain_masses(recording):
         apart = apart.without_masses(masses)
@@ -92,8 +100,7 @@ def select_order(
         test.check(search.family, k, truncated=bool(search.data.window))
     search.data.require_room(min(k_min + 1, k_max))
     for rounds in range(MOST_ROUNDS + 1):
-        chosen = sequence.run(search)
-        fit = Fit._at(search, search.best(chosen.k))
+        fit, chosen, comparison = choose(search, sequence)
         if chosen.k == k_min or rounds == MOST_ROUNDS or (fewer := from_fit(apart, fit)) is apart:
             break
         try:
@@ -102,4 +109,17 @@ def select_order(
         except InputError:  # Too little is left to be analysed without them.
             break
         apart = fewer
-    return Selection._of(fit, chosen, apart, level)
+    return Selection._of(fit, chosen, apart, level, comparison)
+
+
+def _of_one_family(search: Search, sequence: Sequence) -> tuple[Fit, Chosen, Comparison | None]:
+    chosen = sequence.run(search)
+    return Fit._at(search, search.best(chosen.k)), chosen, None
+
+
+def _with_shape(basic: Search, sequence: Sequence) -> tuple[Fit, Chosen, Comparison | None]:
+    comparison = Comparison(basic, sequence.k_min, sequence.k_max)
+    tested = replace(sequence, k_max=min(comparison.best().k + 1, sequence.k_max)).run(basic)
+    best = comparison.best(most=tested.k)
+    stopped = stopped_at(best.k, sequence.k_max) if best.k == comparison.last else None
+    return comparison.finished(best), Chosen(best.k, tested.tests, stopped), comparison

@@ -63,16 +63,25 @@ class LargestScore(Method):
         variance, third = (residual**power @ project.chances for power in (2, 3))
         usable = (variance > LEAST_VARIANCE * weights) & self.wanted(fits, positions)
 
+        def totals(rows: Batch, theta: Array) -> tuple[Array, Array]:
+            g, density, nuisance = scores(rows, theta)
+            counts = at_points(rows, density)[1]
+            ratios = np.vecdot(g, counts * _reciprocal(density)).reshape(fits.k, len(positions), -1)
+            return ratios, np.vecdot(nuisance, counts)
+
         null, sums = fits.fit(fits.k).theta, []
         height = max(1, 3 * BLOCK_BYTES // (fits.k * len(positions) * batch.x[0].nbytes))
         for top in range(0, len(batch), height):
             block, theta = batch[top : top + height], null[..., top : top + height]
-            g, density, nuisance = scores(block, theta)
-            counts = at_points(block, density)[1]
-            ratios = np.vecdot(g, counts * _reciprocal(density)).reshape(fits.k, len(positions), -1)
-            score = blend @ (ratios - batch.n * np.exp(theta[0])[:, None])
-            explained = batch.n * slopes[..., :1] + slopes[..., 1:] @ np.vecdot(nuisance, counts)
-            sums.append(score - explained)
+            ratios, nuisance = totals(block, theta)
+            # Each total is set against what the row's own fit expects of it.
+            if block.window:
+                expected, usual = totals(block.window, theta)
+                score, nuisance = blend @ (ratios - expected), nuisance - usual
+            else:
+                score = blend @ (ratios - batch.n * np.exp(theta[0])[:, None])
+                score -= batch.n * slopes[..., :1]
+            sums.append(score - slopes[..., 1:] @ nuisance)
         variance = np.where(usable, variance, np.inf)[..., None]
         # A score's variance grows with its component's weight, which differs between replicates.
         growth = np.maximum(np.exp(null[0]) / weights, 0.2)[:, None]
@@ -90,7 +99,8 @@ def _resolved_widths(fits: Fits, positions: Array, widths: Array) -> Array:
     family, source = fits.family, fits.source
     values = family.to_values(pieces(family, source.theta, positions)[1:])
     least = MARGIN * source.expected.least_spread(family.centre(*values))
-    return np.maximum(widths[:, None], least / family.spread(*values))
+    deviation = family.deviation(*values)
+    return np.maximum(widths[:, None], least / deviation)
 
 
 def _skew_corrected(z: Array, skewness: Array) -> Array:

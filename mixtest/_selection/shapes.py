@@ -1,0 +1,204 @@
+"""The default: choosing the components' shape together with their number.
+
+Mixtures of every family that suits the values are compared by BIC, with a charge for each
+component that no valley of the density sets off from the others. The charge grows with n, since
+so does the gain from mending a slight misfit. Components are added one at a time while the best
+score improves, and never past the point where the basic family's tests accept.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._base.checks import Array
+from .._base.messages import InputError
+from .._data.data import recording_for
+from .._data.recording import Recording
+from .._data.sample import Sample
+from .._families import as_family
+from .._families.counts import MAX_COUNT
+from .._fitting import settings
+from .._fitting.fit import Fit
+from .._fitting.likelihood import log_density
+from .._fitting.model import Model
+from .._fitting.optimiser import Optimum, maximise
+from .._fitting.prepare import DIRECTION_EVIDENCE, search_for
+from .._fitting.search import Search, in_order
+from .._fitting.starts import with_worst_explained
+from .modes import valleys
+
+#: The families that are tried, by what the rows hold besides values. The first is the basic one.
+FAMILIES = {
+    None: ("normal", "t", "sinh-arcsinh", "lognormal", "gamma", "weibull", "beta"),
+    "errors": ("normal",),
+    "trials": ("binomial", "beta-binomial"),
+    "exposure": ("poisson", "negative-binomial"),
+}
+#: Whole numbers may be rounded measurements or counts, so they get these as well.
+COUNTS = FAMILIES["exposure"]
+
+#: A group stands clear if the density falls to this share of its peak before any higher one.
+#: Between two equal normals it does so from 3.9 standard deviations apart.
+CLEAR = 0.3
+#: Any other component must add this to the log-likelihood, beyond what BIC asks.
+OVERLAP_CHARGE = 2
+#: And this much for each observation. Two components of a family that can bend imitate almost any
+#: shape, as far as the uniform, on which they gain 0.07. Two rigid ones imitate few shapes better
+#: than one that bends does.
+RIGID_CHARGE, BENDING_CHARGE = 0.002, 0.08
+RIGID = ("normal", "poisson", "binomial", "beta-binomial")
+#: The basic family wins a near tie: the others start this far behind in log-likelihood.
+HEAD_START = 1
+#: More than one component may be added at once for a peak whose valley falls to this share.
+PEAK = 0.5
+#: The basic family is grown for as long as a component gains this, net of its charge: about what
+#: a test needs. Evenly spaced groups gain little until there is a component for each.
+PROMISING = 6
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One family's fit of some number of components."""
+
+    search: Search
+    optimum: Optimum
+    basic: bool
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit._at(self.search, self.optimum)
+
+    @property
+    def k(self) -> int:
+        return self.fit.k
+
+    @property
+    def name(self) -> str:
+        return self.search.data.named.name
+
+    @cached_property
+    def _valleys(self) -> Array:
+        return valleys(self.search.family, self.optimum.theta)
+
+    def peaks(self, depth: float) -> int:
+        return min(1 + int(np.count_nonzero(self._valleys < depth)), self.k)
+
+    def charge(self, each: float) -> float:
+        return (self.k - self.peaks(CLEAR)) * (OVERLAP_CHARGE + each * self.fit.n)
+
+    @cached_property
+    def score(self) -> float:
+        """On the scale of BIC: smaller is better."""
+        # Groups tend to share their shape, so only the first one's costs the full log n.
+        shapes = max(self.search.family.n_parameters(1) - 2, 0) * (self.k - 1)
+        discount = shapes * max(np.log(self.fit.n) - 2, 0)
+        charge = self.charge(RIGID_CHARGE if self.name in RIGID else BENDING_CHARGE)
+        # Rounding down or up is one more thing that was chosen to fit.
+        turned = self.search.data.recording.direction != "to the nearest"
+        charge += HEAD_START * (not self.basic) + DIRECTION_EVIDENCE * turned
+        return self.fit.bic - discount + 2 * charge
+
+    def beats(self, other: "Candidate") -> bool:
+        within_reach = self.k <= other.k + 1 or self.peaks(PEAK) > other.k
+        return within_reach and self.score < other.score
+
+
+def basic_family(sample: Sample) -> str:
+    return FAMILIES[sample._covariate][0]
+
+
+class Comparison:
+    """The candidates for one sample, from `k_min` components to `k_max`."""
+
+    def __init__(self, basic: Search, k_min: int, k_max: int) -> None:
+        self.basic, self.k_min = basic, k_min
+        self.last = min(k_max, basic.data.most_components())
+        self.candidates = list(self._of_basic_family())
+        # A family that can bend never needs more components than the basic one.
+        most = min(self.candidates, key=lambda candidate: candidate.score).k
+        others = list(self._other_searches())
+        for k in range(k_min, most + 1):
+            if k == k_min or self.best(k).k >= k - 1:
+                fitting = (search for search in others if k <= search.data.most_components())
+                self.candidates += [Candidate(s, s.converged(k), False) for s in fitting]
+        while (clear := self._with_rare_group(self.best())) is not None:
+            self.candidates.append(clear)
+
+    def _of_basic_family(self) -> Iterator[Candidate]:
+        previous = -np.inf
+        for k in range(self.k_min, self.last + 1):
+            yield (candidate := Candidate(self.basic, self.basic.converged(k), True))
+            net = candidate.fit.loglik - candidate.charge(RIGID_CHARGE)
+            if net - previous < min(PROMISING, 1.5 * np.log(candidate.fit.n)):
+                return
+            previous = net
+
+    def _other_searches(self) -> Iterator[Search]:
+        recording = self.basic.data.recording
+        sample, values = recording.sample, recording.values
+        whole = len(values) > 0 and values[-1] <= MAX_COUNT and (values == np.round(values)).all()
+        counts = (
+            COUNTS if whole and not sample._covariate and sample.resolution in (None, 1) else ()
+        )
+        for family in map(as_family, (*FAMILIES[sample._covariate][1:], *counts)):
+            with suppress(InputError):  # The values are impossible under this family.
+                if family.name in counts or sample._covariate:
+                    own, family = recording_for(sample, family)
+                else:
+                    own = replace(recording, support=family.support)
+                # Likelihoods are comparable only if they treat the same values as densities.
+                if own.limits == recording.limits or (whole and _step(recording) == 1):
+                    yield search_for(own, family, rough=True)
+
+    def _with_rare_group(self, best: Candidate) -> Candidate | None:
+        """The best candidate with a component where it fits worst, if that is an improvement.
+
+        In a large sample the best fit of one more component may mend the shape, and miss this.
+        """
+        search, model = best.search, Model(best.search.family)
+        if best.k >= self.last or RIGID_CHARGE * best.fit.n < OVERLAP_CHARGE:
+            return None
+        batch, theta = search.coarse.as_points, best.optimum.theta
+        start = with_worst_explained(
+            search.family, batch, theta, log_density(search.family, batch, theta)
+        )
+        found = maximise(model, search.coarse, start, settings.ROUGH)
+        if np.count_nonzero(valleys(search.family, found.best().theta) < CLEAR) < best.peaks(CLEAR):
+            return None
+        found = maximise(model, search.fine, found.theta, settings.ROUGH).best()
+        candidate = Candidate(search, found, best.basic)
+        return candidate if candidate.beats(best) else None
+
+    def best(self, most: int | None = None) -> Candidate:
+        """The best candidate with at most so many components, going up from the fewest."""
+        best, *others = sorted(self.candidates, key=lambda candidate: candidate.k)
+        for candidate in others:
+            if candidate.k <= (most or self.last) and candidate.beats(best):
+                best = candidate
+        return best
+
+    def finished(self, chosen: Candidate) -> Fit:
+        """The fit that `fit` gives for that family and order, unless it scores worse."""
+        search = chosen.search if chosen.basic else Search(chosen.search.data)
+        if Candidate(search, search.converged(chosen.k), chosen.basic).score < chosen.score + 1:
+            return Fit._at(search, search.best(chosen.k))
+        model = Model(search.family)
+        own = search.converge(model, Optimum(*(a[..., None, :] for a in chosen.optimum)))
+        own = search.polish(model, own)
+        return Fit._at(search, own._replace(theta=in_order(search.family, own.theta)))
+
+    def by_family(self) -> dict[str, Fit]:
+        """For each family, the fit that one would choose who knew the family to be right."""
+        ranked = sorted(self.candidates, key=lambda c: c.fit.bic + 2 * c.charge(RIGID_CHARGE))
+        return {c.name: c.fit for c in reversed(ranked)}
+
+
+def _step(recording: Recording) -> float:
+    """The width of the first cell."""
+    if recording.rounding is None:
+        return 0
+    lower, upper = recording.rounding.ends(recording.direction)
+    return round(upper[0] - lower[0], 6)
