@@ -1,6 +1,6 @@
 """How many components does this mixture have? Start with `select_order`."""
 
-from . import datasets
+from . import _interrupt, datasets  # noqa: F401  (_interrupt must come before NumPy)
 from ._base.public import publish as _publish
 from ._data.mixture import Mixture
 from ._data.sample import Sample
@@ -23,7 +23,7 @@ from ._families import (
     Support,
     Weibull,
 )
-from ._files.read import read_sample
+from ._files.read import read_sample, read_table
 from ._fitting.fit import Fit, fit
 from ._fitting.uncertainty import StandardErrors
 from ._fitting.windows import Windows, fit_windows
@@ -76,6 +76,7 @@ __all__ = [
     "plot_power",
     "power",
     "read_sample",
+    "read_table",
     "sample_size",
     "select_order",
     "simulate_pvalues",

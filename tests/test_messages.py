@@ -10,15 +10,16 @@ import pytest
 import mixtest as mt
 from mixtest._base.messages import DATA, InputError, Message, Option, Position, Wording
 from mixtest._base.report import Report
-from mixtest._cli import FlagWording, main
-from mixtest._files.read import read_columns
+from mixtest._cli import main
+from mixtest._cli.console import FlagWording
+from mixtest._files.sample import Columns
 
 NOTE = Message("stopped", "The search stopped at ", Option("k_max", 3), ".")
 LOOKALIKES = ["position 3", "k_max=3", "level must be", "x has", "mt.Normal()", "not hold NaN"]
 
 
-def read(content, **options):
-    return read_columns(io.BytesIO(content), **options)
+def read(content, column=None, **options):
+    return Columns(io.BytesIO(content), {"column": column}, **options)
 
 
 @pytest.mark.parametrize(
@@ -29,10 +30,10 @@ def read(content, **options):
         (lambda: mt.select_order([1, 2, 3], k_max=0), ValueError, "range", None, "k_max"),
         (lambda: read(b"a\n1\n", column=0), TypeError, "type", None, "column"),
         (lambda: read(b"a,b\n1,2\n3,4\n"), ValueError, "several-columns", None, "column"),
-        (lambda: read(b"2020\n1.5\n2.5\n"), ValueError, "ambiguous-header", None, "column"),
+        (lambda: read(b"2020\n1.5\n2.5\n"), ValueError, "ambiguous-header", None, "header_row"),
         (lambda: read(b"1,5\n2,5\n"), ValueError, "ambiguous-decimal", None, "decimal"),
         (lambda: read(b"a\n1\n", sheet="b"), ValueError, "no-sheets", None, "sheet"),
-        (lambda: read(b"\xe9\n1\n"), ValueError, "wrong-encoding", None, "encoding"),
+        (lambda: read(b"\0\n1\n"), ValueError, "wrong-encoding", None, "encoding"),
     ],
 )
 def test_errors_carry_data_and_survive_pickling(call, kind, code, index, option):
@@ -70,6 +71,7 @@ def test_an_error_finds_its_data_in_a_message_within_it():
         (Option("encoding", "utf-16"), "--encoding utf-16"),
         (Option("decimal", ","), "--decimal ','"),
         (Option("column", "body mass"), "--column 'body mass'"),
+        (Option("skip_rows", [2, 62]), "--skip-rows 2,62"),
         (Option("calibration", "auto"), "calibration='auto'"),
     ],
 )

@@ -1,4 +1,7 @@
+import csv
+import gzip
 import io
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from support import seeds
 
 import mixtest as mt
 from mixtest._base.messages import InputError
-from mixtest._files import layout as _layout
-from mixtest._files import read as _read
+from mixtest._files import source, table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -45,10 +48,71 @@ def workbook(**sheets):
         "tabs.tsv",
         "title_and_empty_rows.csv",
         "windows_bom.csv",
+        "last_label_sd.csv",
+        "notes_at_the_side.csv",
+        "excel_cp1252.csv",
+        "excel_unicode.txt",
+        "units_row.csv",
+        "r_row_names.txt",
+        "zipped.csv.gz",
     ],
 )
 def test_saved_files_agree(name):
     assert_array_equal(mt.read_sample(FILES / name, "length"), CLEAN, strict=True)
+    assert_array_equal(mt.read_table(FILES / name).rename(columns=str.lower)["length"], CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "message"),
+    [
+        ("percent_beside_id.csv", None, "'id', 'length'"),
+        ("percent_beside_id.csv", "length", "'12.26%' in row 2"),
+        ("year_header.csv", None, "'2024'.*header_row=1"),
+        ("below_limit.csv", "length", "'<12' in row 5, a censored value"),
+    ],
+)
+def test_saved_files_that_are_refused(name, column, message):
+    with pytest.raises(ValueError, match=message):
+        mt.read_sample(FILES / name, column)
+
+
+def test_saved_files_with_other_results():
+    assert_array_equal(mt.read_sample(FILES / "small_counts.csv"), [1, 1, 2, 1, 1, 2, 8])
+    assert_array_equal(mt.read_sample(FILES / "year_header.csv", header_row=1), CLEAN.round())
+    with pytest.warns(UserWarning, match="Rows 62, 63, 64, 65: left out"):
+        assert_array_equal(mt.read_sample(FILES / "summary_rows.csv"), CLEAN)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_workbooks_that_libreoffice_saved(kind):
+    with pytest.warns(UserWarning, match="Rows 62, 63, 64, 65: left out"):
+        assert_array_equal(mt.read_sample(FILES / f"libreoffice.{kind}"), CLEAN)
+
+
+def test_a_table_keeps_its_text():
+    text = "id;land;Größe;limit;;\n1;NA;1,5;<2;;\n2;SD;NA;3;;note\n"
+    frame = mt.read_table(io.BytesIO(text.encode("cp1252")))
+    assert list(frame) == ["id", "land", "Größe", "limit", "V6"]
+    assert frame[["land", "limit"]].to_numpy().tolist() == [["NA", "<2"], ["SD", "3"]]
+    assert_array_equal(frame["Größe"], [1.5, NAN])
+    with pytest.raises(ValueError, match="decimal="):
+        mt.read_table(io.BytesIO(b"x\n987\n1,234\n"))
+
+
+def test_an_empty_cell_in_a_sheet_of_one_column_is_missing():
+    rows = [["x"], [None], [1.5], [None], [2.5], ["#N/A"]]
+    assert_array_equal(mt.read_sample(workbook(data=rows)), [NAN, 1.5, NAN, 2.5, NAN])
+
+
+def test_a_far_cell_counts_towards_the_limit_only_if_it_is_filled():
+    book = openpyxl.load_workbook(workbook(data=[["x"], [1.5], [2.5]]))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(file := io.BytesIO())
+    assert_array_equal(mt.read_sample(file), [1.5, 2.5])
+    book.active["XFD1048576"] = "note"
+    book.save(file := io.BytesIO())
+    with pytest.raises(ValueError, match="limit"):
+        mt.read_sample(file)
 
 
 def test_a_file_without_a_header_keeps_its_first_value():
@@ -126,6 +190,17 @@ def test_layouts_and_spellings(text, column):
         ("Length\nid,length\n1,5\n2,7\n", {"column": "length"}, [5, 7]),
         ("id,length 1\n1,5\n2,7\n", {"column": "length 1"}, [5, 7]),
         ("x,X\n1,5\n2,7\n", {"column": "X"}, [5, 7]),
+        ("2024\n12\n17\n", {"header_row": 1}, [12, 17]),
+        ("2024\n12\n17\n", {"header_row": 0}, [2024, 12, 17]),
+        ("2024\n2012\n1999\n", {}, [2024, 2012, 1999]),
+        ("1,2,3\nx\n5\n7\n", {"header_row": 2}, [5, 7]),
+        ("s,x\n,furlongs\na,1\nb,2,3\n\nc,4\n", {"skip_rows": [2, 4]}, [1, 4]),
+        ("s,x\na,1\nb,2\nTotal,3\n", {"keep_rows": [4]}, [1, 2, 3]),
+        ("s,x\na,1\nb,9\nc,8\nTotal,2\n", {}, [1, 9, 8, 2]),
+        ("x\n10\n10\n20\n10\n10\n20\n80\n", {}, [10, 10, 20, 10, 10, 20, 80]),
+        ("x,,\n1,,\n5,,\n3,Mean,3\n2,SD,1.7\n", {}, [1, 5, 3, 2]),
+        ("x,note\n1,\n5,\n2,mean\n", {}, [1, 5, 2]),
+        ('x\n1\n""\n2\n', {}, [1, NAN, 2]),
         ("x\n1.234\n2.500\n", {}, [1.234, 2.5]),
         ("s;x\na;1,234\nb;2,500\n", {}, [1.234, 2.5]),
         ("x\n1,234\n2,5\n", {}, [1.234, 2.5]),
@@ -151,8 +226,8 @@ def test_values(text, options, expected):
     ("text", "column", "message"),
     [
         ("", None, "empty"),
-        ("x\n", None, "No column of numbers"),
-        ("a,b\nc,d\n", None, "No column of numbers"),
+        ("x\n", None, "No column of measurements"),
+        ("a,b\nc,d\n", None, "No column of measurements"),
         ("a,b\n1,\n2,NA\n", "b", "holds no numbers"),
         ("id,x,s\n1,2.5,a\n2,3.5,b\n", None, "hold numbers: 'id', 'x'. Name one with column="),
         ("id,x\n1,2.5\n", "y", "no column 'y'. The columns are 'id', 'x'"),
@@ -181,10 +256,23 @@ def test_values(text, options, expected):
         ("x\nTRUE\nFALSE\n", "x", "'TRUE' in row 2"),
         ("s,x\na,1\nb,2\n\ns,x\nc,3\n", "x", "'x' in row 5"),
         ("s,x\na,1\nb,2\n\ns,x\nc,3\n", None, "'x' in row 5"),
-        ("s,x\na,tall\nb,1\nc,2\n", None, "row 2, 'tall' is not a number"),
-        ("0\n1.5\n2.5\n", None, "column='0' for a name, or column='V1'"),
-        ("site,2020\na,5.5\nb,6.5\n", None, "'2020' may be a name or a value"),
-        ("x\n1.5\n2\n3\n2\n2\n2\n12.5\n", None, "12.5 in row 8, is the sum"),
+        ("s,x\na,tall\nb,1\nc,2\n", None, "Row 2 .*'tall'.*header_row=2 .*header_row=1"),
+        ("0\n1.5\n2.5\n", None, "header_row=1 for the first, or header_row=0"),
+        ("site,2020\na,5.5\nb,6.5\n", None, "'2020'. may be the header or data"),
+        ("x\n1.5\n2\n3\n2\n2\n2\n12.5\n", None, "Row 8 .12.5. holds the sum"),
+        ("x\n1\n2\n7\n3.33333333333333\n", None, "Row 5 .* holds the mean"),
+        ("s,x\na,1\nb,2\nSubtotal,3\nc,4\n", None, "Row 4 .* may be a summary"),
+        ("s,x\na,1\nb,2\nTotal,3\nc,4\nd,1\nTotal B,5\n", None, r"skip_rows=\[4, 7\]"),
+        ("s,x\na,1\nb,2\nc,4\nTotal,30\n", None, r"skip_rows=\[5\].*keep_rows=\[5\]"),
+        ("s,x\na,1\nb,5\nc,4\nMax,5\n", None, "Row 5 .* may be a summary"),
+        ("s,x\na,1\nb,5\nMean,3\nCV,0.94\n", None, "Row 4 .* may be a summary"),
+        ('s,x\na,1\n",2\n",3\nb,4\n', None, "row 3 spans lines"),
+        ("id,x\n7,12 mg/dL\n3,13 mg/dL\n", None, "'id', 'x'"),
+        ("no,x\n7,1.2 ± 0.1\n3,1.3 ± 0.2\n", None, "'no', 'x'"),
+        ("no,x\n1,12:30\n2,11:45\n3,9:10\n", None, "among 'no', 'x'"),
+        ("2024\n12\n17\n", None, "header_row=1"),
+        ("id,2023,2024\n1,5,6\n2,7,8\n", None, "header_row=1"),
+        ("s,x\n,furlongs\na,1\nb,2\n", "x", "'furlongs' in row 2.*skip_rows="),
         ("1.5 " * 30_000, None, "past the limit"),
     ],
     ids=lambda value: str(value)[:30],
@@ -198,16 +286,16 @@ def test_refusals(text, column, message):
     "footer", ["Total,25.76", "\nSum:,25.76\nMean,8.59\nMax,17", "\nSource: the 2024 survey"]
 )
 def test_summaries_are_left_out_with_a_warning(footer):
-    with pytest.warns(UserWarning, match=r"Row \d, .* was left out"):
+    with pytest.warns(UserWarning, match=r"Rows? \d.* left out"):
         assert_array_equal(read(f"id,x\n1,12.26\n2,-3.5\n3,17\n{footer}\n", "x"), X)
 
 
 @pytest.mark.parametrize(
     ("text", "message", "expected"),
     [
-        ("s,x\na,1\nb,2\nSubtotal,3\nc,4\n", "Row 4 says 'Subtotal'", [1, 2, 3, 4]),
-        ("My shells\nx\n1\n2\n", "Row 2, 'x', was taken for the header", [1, 2]),
-        ('s,x\na,1\n",2\n",3\nb,4\n', "row 3 spans lines", [1, 3, 4]),
+        ("s,x\na,1\nb,2\nSD,6\nMean,3\n", "Row 5: left out", [1, 2, 6]),
+        ("x,s\n1,a\n3,b\n4,Total\n", "Row 4: left out", [1, 3]),
+        ("My shells\nx\n1\n2\n", "Row 2 was taken for the header", [1, 2]),
     ],
 )
 def test_doubtful_rows_get_a_warning(text, message, expected):
@@ -215,7 +303,17 @@ def test_doubtful_rows_get_a_warning(text, message, expected):
         assert_array_equal(read(text), expected)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@settings(max_examples=200)
+@given(
+    name=st.text("aeLnéäößµ°€‰–²\u00a0", min_size=1, max_size=8),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_the_usual_encodings_need_no_option(name, encoding):
+    file = io.BytesIO(f"site;size {name}\r\na;1,5\r\nb;2,5\r\n".encode(encoding))
+    assert_array_equal(mt.read_sample(file, f"size {name}"), [1.5, 2.5])
+
+
+@pytest.mark.parametrize("encoding", ["utf-32-be", "utf-16-le"])
 def test_other_encodings_need_the_option(encoding):
     file = io.BytesIO("Länge\n1.5\n2.5\n".encode(encoding))
     with pytest.raises(ValueError, match="encoding="):
@@ -226,7 +324,7 @@ def test_other_encodings_need_the_option(encoding):
 def test_workbook_with_a_title_and_numbers_as_text():
     rows = [["Survey"], [], [None, "id", " Length"], [None, 1, 1.234], [], [None, 2, "−3,5"]]
     rows += [[None, 3, None], [None, 4, "#DIV/0!"], [None, 5, 17], [None, "Total", 14.734]]
-    with pytest.warns(UserWarning, match="Row 10, 'Total'"):
+    with pytest.warns(UserWarning, match="Row 10: left out"):
         values = mt.read_sample(workbook(notes=[["Read me"]], empty=[], data=rows), "length")
     assert_array_equal(values, [1.234, -3.5, NAN, NAN, 17])
 
@@ -263,10 +361,14 @@ def test_the_content_tells_the_format(tmp_path):
         (b"1\n2\n", {}, TypeError, "BytesIO"),
         (io.StringIO("1\n2\n"), {}, TypeError, "'rb'"),
         (io.BytesIO(b"PK\x03\x04 cut short"), {}, ValueError, "not a readable xlsx"),
-        (io.BytesIO(b"\xd0\xcf\x11\xe0"), {}, ValueError, "Save it as CSV or xlsx"),
-        (workbook(data=[]), {}, ValueError, "No column of numbers"),
+        (io.BytesIO(b"\xd0\xcf\x11\xe0"), {}, ValueError, "not a readable"),
+        (workbook(data=[]), {}, ValueError, "No column of measurements"),
         (FILES / "clean.csv", {"column": 1}, TypeError, "column must be a name"),
         (FILES / "clean.csv", {"decimal": ";"}, ValueError, "decimal must be one of"),
+        (FILES / "clean.csv", {"skip_rows": 2}, TypeError, "skip_rows must be a list"),
+        (FILES / "clean.csv", {"keep_rows": [0]}, ValueError, "keep_rows must be from 1"),
+        (FILES / "clean.csv", {"header_row": 99}, ValueError, "Row 99 is empty"),
+        (io.BytesIO(gzip.compress(b"1\n2\n")[:-9]), {}, ValueError, "cut short"),
         (FILES / "clean.csv", {"sheet": "a"}, ValueError, "no sheets"),
         (FILES / "clean.csv", {"encoding": "elvish"}, ValueError, "unknown"),
     ],
@@ -278,14 +380,15 @@ def test_bad_arguments(source, options, error, message):
 
 def test_size_limits(monkeypatch):
     book = workbook(data=[[1.5, 2]] * 2000)
-    monkeypatch.setattr(_layout, "MAX_CELLS", 100)
-    for source in FILES / "clean.csv", book:
+    monkeypatch.setattr(table, "MAX_CELLS", 100)
+    for file in FILES / "clean.csv", book:
         with pytest.raises(ValueError, match="limit of 100 cells"):
-            mt.read_sample(source)
-    monkeypatch.setattr(_read, "MAX_BYTES", len(book.getvalue()) + 1)
-    for source in io.BytesIO(b"1\n" * _read.MAX_BYTES), book:
+            mt.read_sample(file)
+    monkeypatch.setattr(source, "MAX_BYTES", len(book.getvalue()) + 1)
+    text = b"1\n" * source.MAX_BYTES
+    for file in io.BytesIO(text), io.BytesIO(gzip.compress(text)), book:
         with pytest.raises(ValueError, match=r"limit of .* MB"):
-            mt.read_sample(source)
+            mt.read_sample(file)
 
 
 @settings(max_examples=150)
@@ -318,3 +421,78 @@ def test_any_text_gives_numbers_or_a_message_of_our_own(text, column):
         assert ". " in str(error) and str(error).endswith(".")
     else:
         assert values.dtype == float and values.ndim == 1 and len(values) <= text.count("\n") + 1
+
+
+#: Separator, decimal mark, encoding, missing value, quoting and row names, as each program saves.
+WRITERS = {
+    "Excel CSV": (",", ".", "cp1252", "", csv.QUOTE_MINIMAL, None),
+    "Excel CSV, German": (";", ",", "cp1252", "", csv.QUOTE_MINIMAL, None),
+    "Excel CSV UTF-8": (",", ".", "utf-8-sig", "#N/A", csv.QUOTE_MINIMAL, None),
+    "Excel Unicode text": ("\t", ",", "utf-16", "", csv.QUOTE_MINIMAL, None),
+    "LibreOffice, German": (",", ",", "utf-8", "", csv.QUOTE_MINIMAL, None),
+    "R write.csv": (",", ".", "utf-8", "NA", csv.QUOTE_NONNUMERIC, ""),
+    "R write.csv2": (";", ",", "utf-8", "NA", csv.QUOTE_MINIMAL, ""),
+    "R write.table": (" ", ".", "utf-8", "NA", csv.QUOTE_NONNUMERIC, False),
+    "R write.table, tabs": ("\t", ".", "utf-8", "NA", csv.QUOTE_MINIMAL, False),
+    "pandas": (",", ".", "utf-8", "", csv.QUOTE_MINIMAL, ""),
+    "workbook": None,
+}
+LABELS = ["bay", "SD", "Max", "N", "Bay 2", "Größe", "a, b", "NA", "average", '5" net', "x;y", "mm"]
+
+
+def random_file(rng):
+    """A table as some program saves it, and the lengths in it."""
+    n, digits = rng.choice([3, 8, 30, 250]), rng.choice([0, 1, 2, 3, 12])
+    x = (rng.normal(rng.choice([0, 4]), 1, n) * rng.choice([1, 10, 1000])).round(digits)
+    x[1:][rng.random(n - 1) < rng.choice([0, 0.2])] = NAN
+    others = {"site": rng.choice(LABELS, n), "id": np.arange(n) + 1, "age": rng.integers(0, 9, n)}
+    columns = {name: cells for name, cells in others.items() if rng.random() < 0.5} | {"length": x}
+    frame = pd.DataFrame(columns)[rng.permutation(list(columns))]
+    if frame.columns[0] == "site" and np.isfinite(x).sum() > 1 and rng.random() < 0.5:
+        foot = (
+            frame["length"].agg(["sum", "mean", "std", "max"][: rng.integers(1, 5)]).round(digits)
+        )
+        frame = pd.concat([frame, pd.DataFrame({"site": foot.index, "length": foot})])
+    frame.index = [str(i + 1) for i in range(len(frame))]
+    file, writer = io.BytesIO(), WRITERS[rng.choice(list(WRITERS))]
+    if writer is None:
+        frame.to_excel(file, index=False, startrow=rng.integers(3), startcol=rng.integers(3))
+        return file, x
+    separator, mark, encoding, missing, quoting, corner = writer
+    text = frame.to_csv(
+        sep=separator,
+        decimal=mark,
+        na_rep=missing,
+        quoting=quoting,
+        index=corner is not None,
+        index_label=corner,
+        float_format=rng.choice([None, "%.15g"]),
+        lineterminator=rng.choice(["\n", "\r\n"]),
+    )
+    title = rng.choice(["", "", "Survey of 2024, spring\n\n"])
+    return io.BytesIO((title + text).encode(encoding)), x
+
+
+def reads_rightly(seed, column):
+    """True for the right numbers and False for a refusal. Other numbers fail."""
+    file, x = random_file(np.random.default_rng(seed))
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            values = mt.read_sample(file, column)
+    except ValueError:
+        return False
+    # A sheet of one column cannot show that it ends with empty cells.
+    lost = x[len(values) :] if file.getvalue().startswith(b"PK") else []
+    assert np.isnan(lost).all()
+    assert_allclose([*values, *lost], x, rtol=1e-14)
+    return True
+
+
+@settings(max_examples=200)
+@given(seeds, st.sampled_from(["length", None]))
+def test_a_random_table_gives_its_numbers_or_an_error(seed, column):
+    reads_rightly(seed, column)
+
+
+def test_few_random_tables_are_refused():
+    assert np.mean([reads_rightly(seed, "length") for seed in range(100)]) >= 0.9

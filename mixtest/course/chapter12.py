@@ -12,8 +12,7 @@ from .. import Fit, Mixture, Normal, Selection, fit, select_order
 from .._base.checks import Array
 from .._base.drawing import plain
 from .._base.messages import BadInput, Option
-from .._files.read import read_columns
-from .._files.wording import FileWording
+from .._files.sample import Columns, FileWording
 from .._testing.methods import METHODS
 from ._exercises import checker, compare
 from ._explorer import Drawing, Explorer, canvas, slider
@@ -35,6 +34,8 @@ MENUS: dict[str, tuple[str, Mapping[str, Any]]] = {
     "method": ("the method menu", TESTS),
     "nan_policy": ("the missing values menu", MISSING),
 }
+#: The reader's options for which the widget has no control.
+FILE_OPTIONS = ("decimal", "sheet", "encoding", "header_row", "skip_rows", "keep_rows")
 
 
 class WidgetWording(FileWording):
@@ -57,7 +58,7 @@ class WidgetWording(FileWording):
 
     def error(self, error: Exception) -> str:
         text = self(error)
-        if isinstance(error, BadInput) and error.option in ("decimal", "sheet", "encoding"):
+        if isinstance(error, BadInput) and error.option in FILE_OPTIONS:
             text += " For that option, call mt.read_sample in a cell."
         return text[:1].upper() + text[1:]
 
@@ -119,16 +120,17 @@ def trouble_widget() -> Explorer:
 def _analyse(
     name: str, content: bytes, column: str, family: str, method: str, missing: str
 ) -> Drawing:
-    data = read_columns(io.BytesIO(content), column.strip() or None)
+    data = Columns(io.BytesIO(content), {"column": column.strip() or None})
     wording = WidgetWording(data)
     options: dict[str, Any] = {"family": FAMILIES[family], "method": method, "nan_policy": missing}
     try:
-        chosen = select_order(data.values, rng=0, **options)
+        chosen = select_order(data.sample(), rng=0, **options)
     except BadInput as error:  # Worded here, where the column and its rows are known.
         raise ValueError(wording.error(error)) from None
     notes = (f"Note: {wording(note)}" for note in data.notes)
-    lines = [f"{name}, column {data.name}", *notes, chosen._text(wording)]
-    return _picture(chosen.fit, chosen.fit, name[:45], data.name[:45]), "\n".join(lines)
+    column = data.names["column"]
+    lines = [f"{name}, column {column}", *notes, chosen._text(wording)]
+    return _picture(chosen.fit, chosen.fit, name[:45], column[:45]), "\n".join(lines)
 
 
 def upload_widget() -> Explorer:

@@ -60,6 +60,21 @@ def test_workbook(explorer):
     assert "in 150 observations" in upload(explorer, book.getvalue(), "data.xlsx")
 
 
+def test_values_below_a_limit_are_censored(explorer, monkeypatch):
+    samples = []
+    select_order = chapter12.select_order
+    monkeypatch.setattr(
+        chapter12,
+        "select_order",
+        lambda x, **options: samples.append(x) or select_order(x, **options),
+    )
+    cells = ["<18" if value < 18 else value for value in VALUES]
+    assert "in 150 observations" in upload(explorer, table("a", values=cells))
+    assert np.array_equal(np.isinf(samples[0].lower), VALUES < 18)
+    assert np.array_equal(samples[0].upper, np.maximum(VALUES, 18))
+    assert len(explorer.picture.value)
+
+
 def test_missing_values(explorer):
     assert "1 missing dropped" in upload(explorer, table("a", values=[*VALUES[:9], "NA", *VALUES]))
     explorer.controls["missing"].value = "raise"

@@ -1,0 +1,41 @@
+"""Saving the picture that --plot asks for."""
+
+import argparse
+import io
+import os
+from pathlib import Path
+
+from .._selection.result import Selection
+
+
+def picture_path(options: argparse.Namespace) -> Path:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    path = Path(options.plot).expanduser()
+    source = Path(options.file).expanduser()
+    if path.exists() and source.exists() and path.samefile(source):
+        raise ValueError("--plot names the input file. Choose another name.")
+    formats = sorted(set(FigureCanvasBase.get_supported_filetypes()) - {"pgf", "raw", "rgba"})
+    if path.suffix[1:].lower() not in formats or path.is_dir():
+        raise ValueError(f"--plot needs a file that ends in one of .{', .'.join(formats)}.")
+    if os.path.lexists(path) and not options.force:
+        raise ValueError(f"{str(path)!r} exists. Choose another name for --plot, or add --force.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ValueError(f"--plot needs a folder that can be written to; got {str(path.parent)!r}.")
+    return path
+
+
+def draw(result: Selection, name: str, path: Path, force: bool) -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
+    import matplotlib.pyplot as plt
+
+    from .._base.drawing import plain
+
+    ax, image = result.plot(), io.BytesIO()
+    ax.set_xlabel(plain(name or "x"))
+    plt.savefig(image, format=path.suffix[1:].lower(), dpi=150)
+    plt.close()
+    with path.open("wb" if force else "xb") as file:
+        file.write(image.getvalue())

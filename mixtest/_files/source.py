@@ -1,0 +1,56 @@
+"""The bytes of a file, unpacked and within the limit."""
+
+import gzip
+import io
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+#: Reading takes several times this much memory.
+MAX_BYTES = 200_000_000
+#: A message lists no more names than this.
+MOST_LISTED = 20
+
+
+def content_of(path: str | os.PathLike[str] | IO[bytes]) -> bytes:
+    if isinstance(path, str | os.PathLike):
+        file = Path(path).expanduser()
+        if file.is_dir():
+            raise ValueError(f"{str(path)!r} is a folder. Name a file in it.")
+        if not file.exists():
+            raise FileNotFoundError(f"There is no file {str(path)!r}. Check its name and folder.")
+        check_bytes(file.stat().st_size)
+        with file.open("rb") as stream:
+            return content_of(stream)
+    if not hasattr(path, "read") or isinstance(path, io.TextIOBase):
+        raise TypeError(
+            f"path must be a file's name or a binary file; got {type(path).__name__}. "
+            "Open a file with 'rb', or wrap bytes in io.BytesIO."
+        )
+    if getattr(path, "seekable", bool)():
+        path.seek(0)  # So that an upload can be read again, for another column.
+    content = path.read(MAX_BYTES + 1)
+    check_bytes(len(content))
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            raise ValueError("The gzip file is damaged or cut short. Copy it again.") from None
+        check_bytes(len(content))
+    return content
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(
+            f"The file, unpacked, is past the limit of {MAX_BYTES / 1e6:g} MB. Save the column "
+            "that you need in a file of its own, or its distinct values with their counts."
+        )
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names]
+    more = len(shown) - MOST_LISTED
+    return ", ".join(shown[:MOST_LISTED]) + f" and {more:,} more" * (more > 0)

@@ -1,0 +1,76 @@
+"""A table from a sheet of an xlsx, xls or ods workbook."""
+
+import io
+import zipfile
+from typing import Any
+
+from .._base.messages import InputError, Option
+from .header import Rows, find_header, head_of, key, numeric_columns
+from .source import check_bytes, listed
+from .table import Settings, Table, check_size
+
+#: How an xlsx or ods file starts, and an xls file.
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def from_workbook(content: bytes, settings: Settings) -> Table:
+    import pandas as pd
+
+    sheets = _sheets(content, settings.sheet)
+    heads = {name: head_of(map(_as_text, rows), settings) for name, rows in sheets.items()}
+    name = _choose(heads, set(map(key, settings.wanted)))
+    header, start, notes = find_header(heads[name], settings)
+    body = pd.DataFrame(sheets[name][start:], dtype=object)
+    header = header or [""] * body.shape[1]
+    body = body.reindex(columns=range(len(header)))
+    body.index += start + 1
+    filled = body.notna() & ~body.map(lambda cell: isinstance(cell, str) and not cell.strip())
+    body = body.where(filled)[filled.any(axis=1) & ~body.index.isin(list(settings.skip_rows))]
+    alone = (sum(map(bool, header)) or filled.any().sum()) == 1
+    return Table(body, header, start + 1, notes, settings.decimal, gaps_are_missing=alone)
+
+
+def _sheets(content: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
+    # The engine itself, since pandas would build a sheet before we could refuse its size.
+    import python_calamine as calamine
+
+    def plain(cell: Any) -> Any:
+        return "#N/A" if isinstance(cell, calamine.CellError) else cell
+
+    sheets, cells = {}, 0
+    try:
+        if content.startswith(ZIP):
+            check_bytes(
+                sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
+            )
+        book = calamine.load_workbook(io.BytesIO(content))
+        for name in book.sheet_names:
+            if wanted is None or key(name) == key(wanted):
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                height, width = (last + 1 for last in sheet.end or (0, 0))
+                check_size(height + cells // width, width)
+                cells += height * width
+                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                sheets[name] = [list(map(plain, row)) for row in rows]
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        found = f"The file is not a readable xlsx, xls or ods workbook ({error})."
+        raise ValueError(f"{found} Save the table again, as xlsx or CSV.") from None
+    if not sheets:
+        found, choices = f"There is no sheet {wanted!r}. Pass ", listed(book.sheet_names)
+        raise InputError("unknown-sheet", found, Option("sheet", ...), f" one of {choices}.")
+    return sheets
+
+
+def _as_text(row: list[Any]) -> list[str]:
+    return [f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip() for cell in row]
+
+
+def _choose(heads: dict[str, Rows], wanted: set[str]) -> str:
+    """The only sheet with the columns that are wanted, or else with numbers."""
+    useful = [name for name, rows in heads.items() if numeric_columns(rows)]
+    named = [n for n in useful if wanted <= {key(cell) for row in heads[n] for cell in row}]
+    choices = named or useful or list(heads)[:1]
+    if len(choices) > 1:
+        found = f"The workbook has the sheets {listed(choices)}. Name one with "
+        raise InputError("several-sheets", found, Option("sheet", ...), ".")
+    return choices[0]
