@@ -7,7 +7,7 @@ dependencies:
   - scipy>=1.13
   - matplotlib-base>=3.9
   - pandas>=2.2.2
-  - openpyxl>=3.1
+  - charset-normalizer>=3.3
   - joblib>=1.4
   - tqdm>=4.66
   - jupyterlab>=4.2
@@ -16,7 +16,9 @@ dependencies:
   - pytest-xdist>=3.6
   - nbval>=0.11
   - hypothesis>=6.100
+  - openpyxl>=3.1
   - distributed>=2024.6
   - pip
   - pip:
+      - python-calamine>=0.12
       - -e .

@@ -36,6 +36,7 @@ def cases():
     yield "One column, two decimals", table[["length"]], {}
     yield "An id and a value", table, {}
     yield "The same, 1% missing", gaps, {}
+    yield "One column, 1% NA", gaps[["length"]], {"na_rep": "NA"}
     yield "Semicolons and decimal commas", table, {"sep": ";", "decimal": ","}
     yield "A name and a value", table.assign(id=[f"s{i}" for i in ids]), {}
     yield "An id, a site and a value", table.assign(site=rng.choice(["bay", "reef"], ROWS)), {}
@@ -48,7 +49,8 @@ if __name__ == "__main__":
         path = Path(folder, "data.csv")
         for name, frame, options in cases():
             frame.to_csv(path, index=False, **options)
+            dialect = {key: options[key] for key in options.keys() - {"na_rep"}}
             theirs, ours = best_times(
-                partial(pd.read_csv, path, **options), partial(mt.read_sample, path, "length")
+                partial(pd.read_csv, path, **dialect), partial(mt.read_sample, path, "length")
             )
             row(name, f"{theirs:.3f}", f"{ours:.3f}", f"{ours / theirs:.1f}")

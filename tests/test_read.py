@@ -134,7 +134,7 @@ def test_a_word_is_named_with_its_row():
         "length\r12.26\r-3.5\r17\r",
         "length\n12,26\n-3,5\n17\n",
         'length\n"12,26"\n"-3,5"\n"17,0"\n',
-        "length\n +12.26 \n\n \t\n−3.5\u00a0\n1.7E+01\n",
+        "length\n +12.26 \n−3.5\u00a0\n1.7E+01\n",
         "length\n１２．２６\n－３．５\n１７\n",
         "site,length\n,mm\na,12.26\nb,-3.5\nc,17\n",
         "site,length\n,-\na,12.26\nb,-3.5\nc,17\n",
@@ -142,7 +142,7 @@ def test_a_word_is_named_with_its_row():
         "length;\n12,26;\n-3,5;\n17;\n",
         "\tlength\n\t12.26\n\t-3.5\n\t17\n",
         "length\n$12.26\n-$3.50\n17 $\n",
-        "# made in 2024\n# length\n12.26\n-3.5\n# a break\n17\n",
+        "# made in 2024\n# length\n12.26\n-3.5\n17\n# the end\n",
         "Survey of 2024, spring\n\nlength\n12,26\n-3,5\n17\n",
         "Survey 2024\nsite,length\na,12.26\n,\nb,-3.5\nc,17\n",
         "Year,2024\nBy,Ann\n\nsite,length\na,12.26\nb,-3.5\nc,17\n",
@@ -192,6 +192,9 @@ def test_layouts_and_spellings(text, column):
         ("x,X\n1,5\n2,7\n", {"column": "X"}, [5, 7]),
         ("2024\n12\n17\n", {"header_row": 1}, [12, 17]),
         ("2024\n12\n17\n", {"header_row": 0}, [2024, 12, 17]),
+        ("Body mass\n1 234\n987\n1 500\n", {}, [1234, 987, 1500]),
+        ("date;x\n01.02.2024;5,5\n02.02.2024;6\n", {}, [5.5, 6]),
+        ("Survey,\n,\na,1.5\nb,2\n", {}, [1.5, 2]),
         ("2024\n2012\n1999\n", {}, [2024, 2012, 1999]),
         ("1,2,3\nx\n5\n7\n", {"header_row": 2}, [5, 7]),
         ("s,x\n,furlongs\na,1\nb,2,3\n\nc,4\n", {"skip_rows": [2, 4]}, [1, 4]),
@@ -210,7 +213,7 @@ def test_layouts_and_spellings(text, column):
         ("s;x\na;1.234,5\nb;2.000\n", {}, [1234.5, 2000]),
         ("x\n1 234,5\n2\u202f000\n17\n", {}, [1234.5, 2000, 17]),
         ("s;x\na;1'234.5\nb;17\n", {}, [1234.5, 17]),
-        ("x\nNA\n1\nNaN\n\n2\n", {}, [NAN, 1, NAN, 2]),
+        ("x\nNA\n1\nNaN\n2\n", {}, [NAN, 1, NAN, 2]),
         ("s,x\na,\nb,1\n,\nc, \nd,#N/A\ne,2\nf\n", {}, [NAN, 1, NAN, NAN, 2, NAN]),
         ("s,x\naverage,1\ngood,2\naverage,3\n", {}, [1, 2, 3]),
         ("i,x\n" + "1,\n" * 300 + "2,2.5\n", {"column": "x"}, [NAN] * 300 + [2.5]),
@@ -270,6 +273,11 @@ def test_values(text, options, expected):
         ("id,x\n7,12 mg/dL\n3,13 mg/dL\n", None, "'id', 'x'"),
         ("no,x\n7,1.2 ± 0.1\n3,1.3 ± 0.2\n", None, "'no', 'x'"),
         ("no,x\n1,12:30\n2,11:45\n3,9:10\n", None, "among 'no', 'x'"),
+        ("key,x\n5,12lb\n9,3lb\n", None, "among 'key', 'x'"),
+        ("Title\n\n2024\n12\n17\n", None, "header_row=3"),
+        ("s,x\nmm,ND\nb,2.5\nc,3\n", "x", "'ND' in row 2"),
+        ("s,x\nTotal,11\na,1.5\nb,2.5\nc,7\n", None, "Row 2 .* may be a summary"),
+        ("s,x\na,1\nb,7\nMin,1\nMax,7\nIQR,3\n", None, "Row 4 .* may be a summary"),
         ("2024\n12\n17\n", None, "header_row=1"),
         ("id,2023,2024\n1,5,6\n2,7,8\n", None, "header_row=1"),
         ("s,x\n,furlongs\na,1\nb,2\n", "x", "'furlongs' in row 2.*skip_rows="),
@@ -283,7 +291,8 @@ def test_refusals(text, column, message):
 
 
 @pytest.mark.parametrize(
-    "footer", ["Total,25.76", "\nSum:,25.76\nMean,8.59\nMax,17", "\nSource: the 2024 survey"]
+    "footer",
+    ["Total,25.76", "\nSum:,25.76\nMean,8.59\nMax,17", "\nSource: the 2024 survey", "-----"],
 )
 def test_summaries_are_left_out_with_a_warning(footer):
     with pytest.warns(UserWarning, match=r"Rows? \d.* left out"):
@@ -295,6 +304,7 @@ def test_summaries_are_left_out_with_a_warning(footer):
     [
         ("s,x\na,1\nb,2\nSD,6\nMean,3\n", "Row 5: left out", [1, 2, 6]),
         ("x,s\n1,a\n3,b\n4,Total\n", "Row 4: left out", [1, 3]),
+        ("x\n1\n\n \t\n# a break\n2\n\n", r"Row 3 holds no value .3 such", [1, 2]),
         ("My shells\nx\n1\n2\n", "Row 2 was taken for the header", [1, 2]),
     ],
 )

@@ -7,11 +7,10 @@ from dataclasses import fields
 from typing import Any, NoReturn
 
 from .. import __version__
-from .._families.base import NAMED
 from .._selection.select import select_order
 from .._testing.methods import METHODS
 from . import notebooks, select
-from .console import FAMILY_OPTIONS, FLAGS
+from .console import FAMILIES, FAMILY_OPTIONS, FLAGS
 
 #: A longer range of rows is a slip of the finger, and would only fill the memory.
 MAX_RANGE = 10_000_000
@@ -88,9 +87,11 @@ def _add_recording(command: Parser) -> None:
 
 def _add_components(command: Parser) -> None:
     add = command.add_argument_group("components").add_argument
-    add("--family", type=str.lower, choices=sorted(NAMED), help="the components' distribution")
+    add("--family", type=str.lower, choices=sorted(FAMILIES), help="the components' distribution")
     for name, kind in FAMILY_OPTIONS.items():
-        owners = [n for n in sorted(NAMED) if name in (field.name for field in fields(NAMED[n]))]
+        owners = [
+            n for n in sorted(FAMILIES) if name in (field.name for field in fields(FAMILIES[n]))
+        ]
         whose = f"{name.removeprefix('equal_')} for all components ({', '.join(owners)})"
         if kind is bool:
             add(FLAGS[name], action="store_const", const=True, help=f"estimate one {whose}")

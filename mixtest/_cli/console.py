@@ -8,10 +8,11 @@ from .._base.messages import Option
 from .._families.base import NAMED
 from .._files.sample import ROLES, FileWording
 
+FAMILIES: dict[str, Any] = NAMED
 #: The type of each option that some family has.
 FAMILY_OPTIONS = {
     field.name: (*get_args(field.type), field.type)[0]
-    for family in NAMED.values()
+    for family in FAMILIES.values()
     for field in fields(family)
     if field.init
 }

@@ -14,7 +14,8 @@ from .console import FlagWording
 
 
 def as_json(result: Selection, file: str, data: Columns, settings: dict[str, Any]) -> str:
-    fit, family = result.fit, result.fit.mixture.family
+    fit = result.fit
+    family: Any = fit.mixture.family
     parameters = ("weights", *family.names)
     evidence = ("k", "method", "statistic", "pvalue", "calibration")
     known = {field.name: getattr(family, field.name) for field in fields(family) if field.init}

@@ -41,17 +41,22 @@ def numeric_columns(rows: Rows) -> list[int]:
 
 def find_header(rows: Rows, settings: Settings) -> tuple[list[str], int, list[str]]:
     """The header (empty if there is none), the number of rows above the data, and any notes."""
-    given, notes = settings.header_row, []
+    given = settings.header_row
+    notes: list[str] = []
     if given and not any(rows[given - 1 : given]):
         raise InputError("no-header", f"Row {given} is empty. Change ", Option("header_row"), ".")
     if given is None:
         given, notes = _search(rows, {key(name) for name in settings.wanted})
     width = max((len(row) for row in rows if any(map(looks_numeric, row))), default=1)
+    numeric = numeric_columns(rows)
 
     def above_data(i: int) -> bool:
         if not rows[i] or i + 1 in settings.keep_rows:
             return False
-        return _is_units(rows[i]) if given else len(rows[i]) < width and is_word(rows[i][0])
+        if given:
+            return _is_units(rows[i], numeric)
+        alone = not any(rows[i][1:]) and rows[i + 1 : i + 2] == [[]]
+        return is_word(rows[i][0]) and (len(rows[i]) < width or (alone and width > 1))
 
     start = i = given
     while i < len(rows) and (not rows[i] or above_data(i)):
@@ -59,18 +64,19 @@ def find_header(rows: Rows, settings: Settings) -> tuple[list[str], int, list[st
     return rows[given - 1] if given else [], start, notes
 
 
-def _is_units(row: list[str]) -> bool:
-    """Whether a row holds units, and beside them at most letters such as the s for seconds."""
+def _is_units(row: list[str], numeric: list[int]) -> bool:
+    """Whether a row has units over numbers, and else only letters such as the s for seconds."""
     others = [cell for cell in row if cell and not re.fullmatch(UNIT, cell)]
     dashes = len(row) > 1 and set(row) == {"", "-"}
     short = all(len(cell) <= SHORT_UNIT and not looks_numeric(cell) for cell in others)
-    return dashes or (short and len(others) < sum(map(bool, row)))
+    return dashes or (short and any(re.fullmatch(UNIT, row[j]) for j in numeric if j < len(row)))
 
 
 def _search(rows: Rows, wanted: set[str]) -> tuple[int, list[str]]:
     """The number of the header's row, or 0: the last full row of names above the numbers."""
     numeric, width = numeric_columns(rows), max(map(len, rows), default=0)
-    found = rival = size = 0
+    found = before = rival = size = 0
+    # A rival is a row above the header that may be the true header, or data.
     numbers: list[int] = []  # The rows with a number since the header so far.
     named = False
     for number, row in enumerate(rows, 1):
@@ -86,11 +92,11 @@ def _search(rows: Rows, wanted: set[str]) -> tuple[int, list[str]]:
             wide = len(filled) > 2 and any(rows[number : number + 1])
             if named or not is_word(filled[0]) or (wide and not wanted):
                 break
-        elif _names(row, numeric, width) and not named and not (found and _is_units(row)):
+        elif _names(row, numeric, width) and not (named or (found and _is_units(row, numeric))):
             set_apart = not rows[number - 2] and not (found and row == rows[found - 1])
             if len(filled) > size or (len(filled) == size and (set_apart or not numbers)):
                 rival = (numbers[-1] if numbers else found) if not set_apart else 0
-                found, size, numbers = number, len(filled), []
+                before, found, size, numbers = found, number, len(filled), []
             if not numeric:
                 break
     if named:
@@ -99,7 +105,7 @@ def _search(rows: Rows, wanted: set[str]) -> tuple[int, list[str]]:
         _check_first_row(rows, numbers[0], numeric, wanted, found)
     if rival and sum(map(bool, rows[rival - 1])) >= size and not wanted:
         if size > 1 or " " not in "".join(rows[rival - 1]):
-            raise _ambiguous(rows, found, rival)
+            raise _ambiguous(rows, found, before)
         return found, [f"Row {found} was taken for the header, and row {rival} for a title."]
     return found, []
 
@@ -121,7 +127,9 @@ def _check_first_row(rows: Rows, number: int, numeric: list[int], wanted: set, t
         below = [row[j] for row in rest if j < len(row) and not is_missing(row[j])]
         year = _YEAR.fullmatch(first[j]) and not all(map(_YEAR.fullmatch, below))
         counted = first == [*map(str, range(len(first)))] and not any(map(str.isdigit, below))
-        lone_name = title and len(first) == 1 and " " not in "".join(rows[title - 1])
+        lone_name = (
+            0 < title == number - 1 and len(first) == 1 and " " not in "".join(rows[title - 1])
+        )
         if below and not lone_name and (year or counted or is_word(first[j])):
             raise _ambiguous(rows, number, title)
 

@@ -25,7 +25,10 @@ _SPELLINGS = {
     for mark, group in (".,", ",.")
 }
 _TO_FLOAT = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
-_DECORATED = re.compile(rf"[-+<>≤≥~=( ]*\.?\d[\d.,]*( ?({UNIT}|±.*|[^\w\s]+|[gmsh])| [^\d\s]\S*)?")
+_DECORATED = re.compile(
+    r"(?!\d\d?\.\d\d?\.\d)[-+<>≤≥~=( ]*\.?\d[\d.,]*+"  # Digits, but not a date,
+    rf"( ?({UNIT}|±.*|[^\w\s]+|[gmsh])| [^\d\s]\S*)?"  # then a unit, signs or one word.
+)
 
 
 @lru_cache(CACHED)

@@ -1,6 +1,7 @@
 """Reading a table, or one column of numbers, from a text file or a workbook."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING, Any
@@ -194,7 +195,12 @@ def _holds_numbers(table: Table, j: int) -> bool:
 
 
 def _counts_rows(table: Table, j: int) -> bool:
-    """Whether a column is the rows' identifier: it is called so, or comes first and rises by 1."""
+    """Whether a column is called an identifier, or comes first and runs like one."""
+    if re.search(r"(\b|_)(id|no|nr)\.?$", key(table.names[j])):
+        return True
     values = table.column(j, strict=False).values
-    serial = j == 0 and len(values) > 1 and bool((np.diff(values) == 1).all())
-    return serial or key(table.names[j]).replace("_", " ").split()[-1:] == ["id"]
+    if j > 0 or len(values) < 2 or (values != values.round()).any():
+        return False
+    # Digits in another column may be measurements in a spelling that we do not know.
+    rival = any(re.search(r"\d", str(cell)) for cell in table.body.iloc[0, 1:])
+    return bool((np.diff(values) > 0 if rival else np.diff(values) == 1).all())

@@ -13,8 +13,9 @@ from .numerals import tidy
 from .read import find_column, load, numbers
 from .table import Table
 
-#: The options that name a column.
-ROLES = ("column", "lower", "upper", "counts", "censored", *COVARIATES)
+#: The options that name a column: one beside the values, and any.
+BESIDE = ("counts", "censored", *COVARIATES)
+ROLES = ("column", "lower", "upper", *BESIDE)
 _TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], 1.0)
 _TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], 0.0)
 
@@ -48,7 +49,7 @@ class Columns:
         return f"columns {self.names['lower']!r} and {self.names['upper']!r}"
 
     def sample(self, **options: Any) -> Sample:
-        beside = {role: self._values[role] for role in ROLES[3:] if role in self._values}
+        beside: dict[str, Any] = {role: self._values.get(role) for role in BESIDE}
         if "lower" in self._values:
             lower, upper = self._values["lower"], self._values["upper"]
             # An interval with one end is open, as the class "80 and over" is.
@@ -58,11 +59,11 @@ class Columns:
             )
             return Sample(_intervals(lower, upper), **beside, **options)
         x, signs = self._values["column"], self._signs
-        if "censored" in beside:  # A row without a value needs no flag.
+        if "censored" in self._values:  # A row without a value needs no flag.
             beside["censored"] = np.where(np.isnan(x), 0, beside["censored"])
         if not (signs != "").any():
             return Sample(x, **beside, **options)
-        if (both := np.isin(signs, ["<", "≤"]) & (beside.get("censored", 0) == 1)).any():
+        if (both := np.isin(signs, ["<", "≤"]) & (beside["censored"] == 1)).any():
             found = f"Row {self.rows[both.argmax()]} is below a limit, but "
             raise InputError("conflict", found, Option("censored"), " puts it above. Correct one.")
         lower = np.where(np.isin(signs, ["<", "≤"]), -np.inf, x)

@@ -35,6 +35,8 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
         names = next(split([header], separator), [])
         if separator == "," and _decimal_commas(lines, data, divided, header, decimal):
             continue
+        if separator == " " and len(divided) < len(data) and all(readings(lines[i]) for i in data):
+            continue  # 1 234 beside 987.
         if separator == " " and len(names) == 1:
             # Under one name, "1 234" is one number, unless each line starts with its own label.
             labels = {rows[i][0] for i in data}

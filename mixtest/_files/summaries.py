@@ -27,18 +27,18 @@ SENTENCE = 5
 TOTAL = r"(grand |sub-?)?(total[es]?|sum[ae]?|s[ou]mme|gesamt\w*|totaal|итого)\b.*"
 STATISTICS: dict[str, Callable[[Array], Any]] = {
     TOTAL: np.sum,
-    r"(overall )?(mean|average|avg|mittelwert|moyenne|media|gemiddelde)( \S+)?": np.mean,
+    r"(overall )?(mean|average|avg|mittelwert|moyenne|gemiddelde)( .*)?": np.mean,
     r"median[ae]?": np.median,
-    r"s\.?d|std|st(d|andard)?[. ]*dev[\w.]*": lambda x: [x.std(ddof=1), x.std()],
+    r"s\.?d|std|st(d|andard)?[. ]*dev[\w.]*|standardabweichung": lambda x: [x.std(ddof=1), x.std()],
     r"sem?|standard error": lambda x: x.std(ddof=1) / np.sqrt(len(x)),
     r"var(iance)?": lambda x: [x.var(ddof=1), x.var()],
     r"min(imum)?": np.min,
     r"max(imum)?": np.max,
+    r"range": np.ptp,
     r"n|count": len,
 }
 #: Labels that are everyday names or codes too.
-WEAK = {"sd", "se", "sem", "var", "min", "max", "minimum", "maximum", "n", "count"}
-PADDING = " .:=*"
+WEAK = {"sd", "se", "sem", "var", "min", "max", "minimum", "maximum", "range", "n", "count"}
 _LABEL = re.compile("|".join(STATISTICS))
 
 
@@ -80,16 +80,19 @@ def _kept(table: Table, vouched: frozenset[int]) -> Array:
 
     summaries = []
     for i, (j, word) in labels.items():
-        if not kept[i] or (i < foot and i not in clear):
+        in_a_block = i >= n - FOOT and i + 1 in labels
+        if not kept[i] or (i < foot and i not in clear and not in_a_block):
             continue
         verdicts = _verdicts(i, word, columns, kept)
         true = "true" in verdicts and (i in clear or len(verdicts) == 1)
         if true and i >= foot:
             kept[i] = False
             summaries.append(i)
-        elif (i in clear and any(verdicts)) or (i >= foot and (apart[i] or not kept[i - 1])):
+        elif (
+            true or (i in clear and any(verdicts)) or (i >= foot and (apart[i] or not kept[i - 1]))
+        ):
             # Subtotals come in numbers, so the message lists all the rows that are labelled alike.
-            words = body[j].astype(str).str.lower().str.strip(PADDING)
+            words = body[j].map(lambda cell: _bare(str(cell)))
             alike = words.str.fullmatch(TOTAL) if re.fullmatch(TOTAL, word) else words == word
             places = body.index[alike if i in clear else [i]].difference(list(vouched))
             raise _doubt(table, i, "may be a summary", places)
@@ -113,10 +116,14 @@ def _is_weak(label: tuple[int, str], row: dict[int, str], labels: Iterable[tuple
     return word in WEAK or grade or (follows and not re.fullmatch(TOTAL, word))
 
 
+def _bare(cell: str) -> str:
+    return cell.lower().partition(" (")[0].strip(" .:=*")
+
+
 def _label(row: dict[int, str], header: list[str]) -> tuple[int, str] | None:
     """The column and text of a summary's label, unless it labels a number in the margin."""
     for j, cell in row.items():
-        word = cell.lower().strip(PADDING)
+        word = _bare(cell)
         if _LABEL.fullmatch(word) and not (j + 1 in row and any(header) and not header[j + 1]):
             return j, word
     return None
@@ -130,7 +137,9 @@ def _is_footnote(row: dict[int, str], header: list[str], apart: bool) -> bool:
     text, *others = row.values()
     if others or not is_word(text):
         return bool(re.match(r"(sources?|notes?):", text, re.IGNORECASE))
-    if len(header) == 1:  # A word or two may stand for an observation.
+    if re.fullmatch(r"\W{3,}", text):
+        return True  # A rule that closes the table.
+    if (sum(map(bool, header)) or len(header)) == 1:  # A word or two may stand for an observation.
         return apart and (":" in text or len(text.split()) > 2)
     return apart or ":" in text or len(text.split()) >= SENTENCE
 
@@ -141,6 +150,8 @@ def _verdicts(i: int, word: str, columns: list[Array], kept: Array) -> set[str]:
     found = set()
     for x in columns:
         value, above = x[i], x[:i][kept[:i] & np.isfinite(x[:i])]
+        if i == 0:  # A summary may also head its rows.
+            above = x[1:][np.isfinite(x[1:])]
         if np.isnan(value) or len(above) < 2:
             continue
         summary = statistic(above)

@@ -125,6 +125,13 @@ def _table(data: bytes, separator: str, settings: Settings) -> Table:
     if b'"' in data and start + len(body) < lines:
         _check_quotes(body, separator, settings.keep_rows)
     used = filled.any(axis=1)
+    if width == 1 and not used.all():  # A spreadsheet saves an empty cell as such a line.
+        gaps = body.index[~used & (used[::-1].cumsum()[::-1] > 0) & (used.cumsum() > 0)]
+        if len(gaps):
+            notes.append(
+                f"Row {gaps[0]} holds no value ({len(gaps):,} such in all) and was skipped. "
+                "Write NA where a value is missing."
+            )
     body = body.iloc[slice(None) if used.all() else used, :named]
     header = header or [""] * named
     return Table(body, header, start + 1, notes, settings.decimal, shown, customary)

@@ -20,10 +20,10 @@ def from_workbook(content: bytes, settings: Settings) -> Table:
     heads = {name: head_of(map(_as_text, rows), settings) for name, rows in sheets.items()}
     name = _choose(heads, set(map(key, settings.wanted)))
     header, start, notes = find_header(heads[name], settings)
-    body = pd.DataFrame(sheets[name][start:], dtype=object)
+    rows = {number: row for number, row in enumerate(sheets[name][start:], start + 1) if row}
+    body = pd.DataFrame(list(rows.values()), list(rows), dtype=object)
     header = header or [""] * body.shape[1]
     body = body.reindex(columns=range(len(header)))
-    body.index += start + 1
     filled = body.notna() & ~body.map(lambda cell: isinstance(cell, str) and not cell.strip())
     body = body.where(filled)[filled.any(axis=1) & ~body.index.isin(list(settings.skip_rows))]
     alone = (sum(map(bool, header)) or filled.any().sum()) == 1
@@ -51,7 +51,7 @@ def _sheets(content: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
                 check_size(height + cells // width, width)
                 cells += height * width
                 rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-                sheets[name] = [list(map(plain, row)) for row in rows]
+                sheets[name] = [[*map(plain, row)] if row.count("") < width else [] for row in rows]
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         found = f"The file is not a readable xlsx, xls or ods workbook ({error})."
         raise ValueError(f"{found} Save the table again, as xlsx or CSV.") from None
