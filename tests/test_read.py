@@ -99,6 +99,10 @@ def test_a_table_keeps_its_text():
         mt.read_table(io.BytesIO(b"x\n987\n1,234\n"))
 
 
+def test_a_table_of_words():
+    assert mt.read_table(io.BytesIO(b"a;b\nc;since 1990\n")).shape == (1, 2)
+
+
 def test_an_empty_cell_in_a_sheet_of_one_column_is_missing():
     rows = [["x"], [None], [1.5], [None], [2.5], ["#N/A"]]
     assert_array_equal(mt.read_sample(workbook(data=rows)), [NAN, 1.5, NAN, 2.5, NAN])
@@ -273,6 +277,7 @@ def test_values(text, options, expected):
         ("id,x\n7,12 mg/dL\n3,13 mg/dL\n", None, "'id', 'x'"),
         ("no,x\n7,1.2 ± 0.1\n3,1.3 ± 0.2\n", None, "'no', 'x'"),
         ("no,x\n1,12:30\n2,11:45\n3,9:10\n", None, "among 'no', 'x'"),
+        ("x\n12.26\n17.44\n10.49\n13.40\n3.61\n", None, "Row 5 .* holds the mean"),
         ("key,x\n5,12lb\n9,3lb\n", None, "among 'key', 'x'"),
         ("Title\n\n2024\n12\n17\n", None, "header_row=3"),
         ("s,x\nmm,ND\nb,2.5\nc,3\n", "x", "'ND' in row 2"),

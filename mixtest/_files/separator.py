@@ -29,7 +29,12 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     for separator in "\t;|, ":
         rows = {i: next(split([lines[i]], separator)) for i in data}
         divided = [i for i, row in rows.items() if len(row) > 1 and any(map(looks_numeric, row))]
-        if not divided or not any(separator in line.strip() for line in lines):
+        if not any(separator in line.strip() for line in lines):
+            continue
+        if not divided:  # A table of words has as many cells in each line.
+            widths = {len(row) for row in split(lines, separator) if row}
+            if separator != " " and len(widths) == 1 and widths != {1}:
+                return separator
             continue
         header = header_above(divided[0])
         names = next(split([header], separator), [])
@@ -44,7 +49,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
                 continue
         if 2 * len(divided) > len(data) or (len(names) > 1 and separator != " "):
             return separator
-    return "," if not data and any("," in line for line in lines) else NO_SEPARATOR
+    return NO_SEPARATOR
 
 
 def _decimal_commas(

@@ -20,8 +20,8 @@ SLACK = 1e-3
 #: A mean that is off by less than this many sd may date from before an edit.
 STALE = 0.25
 #: Without a label, a match must be too good for chance: a sum of this many steps of the data and
-#: this many times their largest, or a mean that agrees to this fraction of an sd.
-SUM_STEPS, SUM_RATIO, MEAN_PRECISION = 20, 3, 1e-4
+#: this many times their largest, or a mean, with any sd after it, that is about this unlikely.
+SUM_STEPS, SUM_RATIO, MEAN_CHANCE = 20, 3, 1e-4
 #: A lone cell of this many words is a sentence, and no observation's name.
 SENTENCE = 5
 TOTAL = r"(grand |sub-?)?(total[es]?|sum[ae]?|s[ou]mme|gesamt\w*|totaal|итого)\b.*"
@@ -169,8 +169,12 @@ def _unlabelled(x: Array) -> tuple[int, str] | None:
         above, value = x[:-back], x[-back]
         total -= value
         tolerance = _step(value) / 2 + 1e-12 * abs(value)  # The latter for the sum's rounding.
-        if abs(value - total / len(above)) <= tolerance < MEAN_PRECISION * spread:
-            return back, "mean"
+        if abs(value - total / len(above)) <= tolerance:
+            chance, after = tolerance / spread, x[1 - back]
+            if back > 1 and abs(after - above.std(ddof=1)) <= _step(after) / 2:
+                chance *= _step(after) / spread
+            if chance < MEAN_CHANCE:
+                return back, "mean"
         is_sum = abs(value - total) <= tolerance and abs(value) > SUM_RATIO * abs(above).max() > 0
         if is_sum and abs(value) >= SUM_STEPS * np.diff(np.union1d(above, 0)).min():
             return back, "sum"

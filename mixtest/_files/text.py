@@ -28,10 +28,12 @@ _MISSING = sorted({*MISSING, *map(str.upper, MISSING), "NaN", "None", "\t"})
 def from_text(content: bytes, settings: Settings) -> Table:
     data = _without_comments(_decode(content, settings.encoding)).encode()
     top = head_of(([line] if line.strip() else [] for line in _lines(data)), settings)
-    separator = find_separator(["".join(row).rstrip("\r\n") for row in top], settings.decimal)
-    if separator == NO_SEPARATOR and b'"' in data:  # How pandas tells an empty cell from no row.
-        data = re.sub(rb'\n""(?![^\r\n])', b"\nNA", data)
     try:
+        separator = find_separator(["".join(row).rstrip("\r\n") for row in top], settings.decimal)
+        if (
+            separator == NO_SEPARATOR and b'"' in data
+        ):  # How pandas tells an empty cell from no row.
+            data = re.sub(rb'\n""(?![^\r\n])', b"\nNA", data)
         return _table(data, separator, settings)
     except csv.Error:
         raise ValueError("A quotation mark is never closed. Close or remove it.") from None
