@@ -41,6 +41,10 @@ def as_json(result: Selection, file: str, data: Columns, settings: dict[str, Any
             {name: getattr(test, name) for name in evidence} | {"rejected": test._rejected}
             for test in result.tests
         ],
+        "by_family": {
+            name: {"k": own.k, "loglik": own.loglik, "bic": own.bic}
+            for name, own in result._by_family.items()
+        },
         "criteria": result.criteria,
         "notes": list(map(FlagWording(data), [*data.notes, *result.notes])),
     }

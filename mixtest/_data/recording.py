@@ -184,7 +184,10 @@ class Recording:
             limits = (f"{side} {limit:g}" for side, limit in sides if np.isfinite(limit))
             words.append(f"truncated {' and '.join(limits)}")
         if sample._covariate:
-            words.append(f"measured with each row's own {sample._covariate}")
+            typical = ", and results describe a row with the median number" * (
+                sample.trials is not None
+            )
+            words.append(f"measured with each row's own {sample._covariate}{typical}")
         return words
 
 

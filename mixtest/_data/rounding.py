@@ -213,9 +213,12 @@ def refuse_uneven_classes(values: Array, counts: Array) -> None:
             DATA,
             " has unevenly spaced values with ",
             Option("counts"),
-            ", which are probably the midpoints of classes. Give the classes' edges, with "
-            "Sample.from_intervals(lower, upper, counts=...) and an infinite end for an open "
-            "class. If they are not classes, give the Sample its ",
+            ", which are probably the midpoints of classes. Give each class's edges as ",
+            Option("lower"),
+            " and ",
+            Option("upper"),
+            " (in Python, to Sample.from_intervals), with an infinite end for an open class. "
+            "If they are not classes, give their ",
             Option("resolution"),
             ".",
         )
