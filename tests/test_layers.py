@@ -45,7 +45,8 @@ def imported(path):
 
 
 def test_every_private_package_is_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("_*/*.py")} == set(LAYERS)
+    """But for the command line, which stands above the public names."""
+    assert {path.parent.name for path in PACKAGE.glob("_*/*.py")} - {"_cli"} == set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
