@@ -107,7 +107,7 @@ def fits():
 def levels():
     header("family", "k = 1", "k = 2")
     for family in FAMILIES:
-        options = {"n_trials": 600, "n_jobs": -1, "n_resamples": 19}
+        options = {"n_trials": 500, "n_jobs": -1, "n_resamples": 19}
         rates = []
         for k in (1, 2):
             own = options | ({"n_resamples": None} if k == 1 and family.pivotal else {})

@@ -50,10 +50,7 @@ WEIGHTS = {1: [1], 2: [0.6, 0.4], 3: [0.4, 0.3, 0.3]}
 
 def groups(shape, k, n, rng):
     """k groups of one shape, 4 sd apart. For k = "rare", 0.1% of the sample lies 8 sd away."""
-    if k == "rare":
-        places = 8 * (np.arange(n) < n // 1000)
-    else:
-        places = 4 * rng.choice(k, n, p=WEIGHTS[k])
+    places = 8 * (np.arange(n) < n // 1000) if k == "rare" else 4 * rng.choice(k, n, p=WEIGHTS[k])
     return shape.rvs(n, random_state=rng) + shape.std() * places
 
 

@@ -11,16 +11,13 @@ Each statistic is judged at its own simulated critical value, so all have the sa
 """
 
 import sys
-from dataclasses import dataclass
 
 from common import header, in_r, np, row
 from joblib import Parallel, delayed
 
 import mixtest as mt
-from mixtest._fitting.em import Model
-from mixtest._studies.trials import Design
 from mixtest._testing.methods import as_method
-from mixtest._testing.methods.likelihood import LikelihoodRatio
+from mixtest._testing.runner import PivotalTests
 
 #: (n, w, m, s) for (1 − w) N(0, 1) + w N(m, s²).
 FIRST = [
@@ -43,25 +40,12 @@ MCLUST = (
 )
 
 
-@dataclass(frozen=True)
-class Penalised(LikelihoodRatio):
-    weights: float = 0
-    scales: float | None = None
-
-    def model(self, family):
-        return Model(family, self.weights, self.scales)
-
-
 TESTS = {name: as_method(name, {}) for name in ("alr", "lrt", "mlrt", "addition", "splitting")}
-TESTS |= {"a = 1/√n": Penalised(), "a = 2": Penalised(0, 2), "C = 1": Penalised(1, 0.25)}
 
 
 def statistics(x):
-    design = Design([], [], mt.Normal(), 1, 0, None)
-    rows = design.standardised(x)
-    found = {name: test.statistic(design.in_cells(rows, test.cell)) for name, test in TESTS.items()}
-    for score in ("addition", "splitting"):
-        found[f"lrt + {score}"] = found["lrt"] + found[score] ** 2
+    tests = PivotalTests(list(TESTS.values()), mt.Normal(), x.shape[1])
+    found = dict(zip(TESTS, tests.statistics(x), strict=True))
     return {"mclust": np.nan_to_num(in_r(MCLUST.format(k=1), x))} | found
 
 
@@ -205,9 +189,10 @@ def correct():
     def shares(k, n):
         rng = np.random.default_rng([k, n])
         samples = [sample(k, n, rng) for _ in range(60)]
-        ours = [mt.select_order(x, k_max=7, n_resamples=199, rng=rng).k for x in samples]
+        options = {"k_max": 7, "n_resamples": 199, "rng": rng}
         found = (
-            ours,
+            [mt.select_order(x, **options).k for x in samples],
+            [mt.select_order(x, family="normal", **options).k for x in samples],
             [by_bic(x) for x in samples],
             in_r("Mclust(x, 1:7, verbose = FALSE)$G", samples),
         )
@@ -215,7 +200,7 @@ def correct():
 
     cases = [(k, n) for n in (100, 500, 2000) for k in range(1, 6)]
     results = Parallel(-1)(delayed(shares)(*case) for case in cases)
-    header("k", "n", "`select_order`", "scikit-learn's BIC", "Mclust")
+    header("k", "n", "default", '`family="normal"`', "scikit-learn's BIC", "Mclust")
     for (k, n), result in zip(cases, results, strict=True):
         row(k, f"{n:,}", *(f"{share:.0f}" for share in result))
     row("mean", "", *np.mean(results, axis=0).round(1))

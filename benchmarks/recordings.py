@@ -17,7 +17,7 @@ from joblib import Parallel, delayed
 
 import mixtest as mt
 
-SAMPLES, POWER_SAMPLES, SIZES = 300, 40, (200, 5000)
+SAMPLES, POWER_SAMPLES, SIZES = 300, 20, (200, 5000)
 INF = np.inf
 
 
@@ -58,11 +58,14 @@ def mixed(x, rng, steps, shares):
     return to(x, rng.choice(steps, len(x), p=shares))
 
 
-def table(x, edges, middles=None):
-    counts = np.histogram(x, edges)[0]
-    if middles is not None:
-        return mt.Sample(middles, counts=counts)
-    return mt.Sample.from_intervals(edges[:-1], edges[1:], counts=counts)
+def table(x, edges):
+    return mt.Sample.from_intervals(edges[:-1], edges[1:], counts=np.histogram(x, edges)[0])
+
+
+def middles(x):
+    """Classes of five, the first and last of which are open."""
+    values = np.arange(32.5, 70 if x.mean() < 58 else 110, 5)
+    return mt.Sample(values, counts=np.histogram(x, np.r_[-INF, values[1:] - 2.5, INF])[0])
 
 
 def censored(x, limits):
@@ -120,15 +123,7 @@ KINDS = {
     "whole lb in whole kg": normal(170, 28, lambda x, rng: to(0.45359237 * to(x, 1), 1)),
     "whole inches in whole cm": normal(67.3, 2.5, lambda x, rng: to(2.54 * to(x, 1), 1)),
     "logarithms of whole years": normal(3, 0.2, lambda x, rng: np.log(to(np.exp(x), 1))),
-    "middles of open-ended classes": normal(
-        50,
-        10,
-        lambda x, rng: table(
-            x,
-            np.r_[-INF, 35 : (70 if x.mean() < 58 else 110) : 5, INF],
-            np.arange(32.5, 70 if x.mean() < 58 else 110, 5),
-        ),
-    ),
+    "middles of open-ended classes": normal(50, 10, lambda x, rng: middles(x)),
     "uneven, open-ended classes": normal(
         50, 10, lambda x, rng: table(x, np.array([-INF, 35, 40, 45, 50, 55, 65, 80, 90, 100, INF]))
     ),
@@ -179,6 +174,8 @@ def levels(word=""):
     )
     for label in (label for label in KINDS if word in label):
         sizes = [(k, n, (SAMPLES, POWER_SAMPLES)[k - 1]) for k in (1, 2) for n in SIZES]
+        if "each row" in label:  # These cost in proportion to n.
+            sizes = [(k, n, samples // 4 if n > 1000 else samples) for k, n, samples in sizes]
         row(label, *(share(label, *size) for size in sizes))
 
 
@@ -261,7 +258,8 @@ def peers():
         sample = draw(rng.random(500) < 0.4, rng)
         *loc, loglik = in_r(
             [sample.lower, getattr(sample, column)],
-            f"suppressMessages(library(flexmix)); set.seed(1); f <- stepFlexmix({formula}, d, k = 2,"
+            f"suppressMessages(library(flexmix)); set.seed(1);"
+            f"f <- stepFlexmix({formula}, d, k = 2,"
             f"model = FLXMRglm(family = {model}), nrep = 5, verbose = FALSE,"
             "control = list(tolerance = 1e-13, iter.max = 5000));"
             f"cat(sort({inverse}(parameters(f))), logLik(f))",
@@ -278,16 +276,16 @@ def speed():
     header("recorded as", *(f"k = {k}, n = {n:,}" for k, n in cases))
 
     def cost(kind, k, n):
-        data = [kind.sample(k, n, np.random.default_rng(i)) for i in range(3)]
+        data = [kind.sample(k, n, np.random.default_rng(i)) for i in range(3 if n < 10**5 else 1)]
         return seconds(lambda x: mt.order_test(x, k, family=kind.family), data)
 
     for kind, label in ((KINDS[label], label) for label in labels):
         exact = kind._replace(record=lambda x, rng: x)
         row(label, *(f"{cost(kind, *case) / cost(exact, *case):.1f}" for case in cases))
     print()
-    header("seconds for one test", "n = 200", "n = 2,000")
+    header("seconds for one test", "n = 200", "n = 1,000")
     for label in (label for label in COVERED if COVERED[label]):
-        row(label, *(f"{cost(KINDS[label], 1, n):.2f}" for n in (200, 2000)))
+        row(label, *(f"{cost(KINDS[label], 1, n):.2f}" for n in (200, 1000)))
 
 
 if __name__ == "__main__":

@@ -41,14 +41,15 @@ def versus(task, n, ours, theirs):
 def mclust():
     header("task", "n", "mixtest, s", "mclust, s", "ratio")
     for n in (100, 1000, 10_000):
-        one, two = (samples(mixture, n, 5 if n > 1000 else 7) for mixture in (ONE, TWO))
+        one, two = (samples(mixture, n, 3 if n > 1000 else 5) for mixture in (ONE, TWO))
         theirs = mclust_seconds(1, one)
         versus("1 against 2, one group", n, seconds(mt.order_test, one), theirs)
-        versus("1 against 2, two groups", n, seconds(mt.order_test, two), mclust_seconds(1, two))
         lrt = partial(mt.order_test, method="lrt")
         versus('`"lrt"`, one group', n, seconds(lrt, one), theirs)
-        printed = seconds(lambda x: repr(mt.select_order(x)), two)
-        versus("`select_order`, printed", n, printed, mclust_seconds(2, two))
+        both = mclust_seconds(2, two)
+        for name, family in {"the default": None, '`family="normal"`': "normal"}.items():
+            printed = seconds(lambda x, f=family: repr(mt.select_order(x, family=f)), two)
+            versus(f"`select_order`, {name}, printed", n, printed, both)
         if n == 1000:
             versus("EM-test, k = 1", n, seconds(partial(mt.order_test, method="em"), one), theirs)
             versus(
@@ -60,8 +61,8 @@ def methods(*sizes):
     """Every pair of method and family, as a multiple of the normal "lrt" at the same n and k."""
     mt.order_test([0, 1, 1, 2, 5], family="poisson")  # This imports scipy.stats, once.
     header("n", "k", "lrt, s", "addition", "splitting", "median pair", "dearest pair")
-    for n in sizes or (50, 1000, 10**6):
-        for k in (1, 2, 3, 4):
+    for n in sizes or (50, 1000):
+        for k in (1, 2, 3):
             cost = {}
             for family in FAMILIES:
                 data = samples(truth(family, k), n, 3 if n < 10**6 and family == mt.Normal() else 1)

@@ -48,6 +48,29 @@ def skew_normal(loc, scale, skewness):
     return stats.skewnorm(shape, loc - stretch * stats.skewnorm.mean(shape), stretch)
 
 
+class JonesPewsey(stats.rv_continuous):
+    """The sinh–arcsinh distribution in its authors' parameters."""
+
+    def _argcheck(self, epsilon, delta):
+        return delta > 0
+
+    def _pdf(self, x, epsilon, delta):
+        u = delta * np.arcsinh(x) - epsilon
+        return delta * np.cosh(u) / np.hypot(1, x) * stats.norm.pdf(np.sinh(u))
+
+    def _cdf(self, x, epsilon, delta):
+        return stats.norm.cdf(np.sinh(delta * np.arcsinh(x) - epsilon))
+
+    def _ppf(self, q, epsilon, delta):
+        return np.sinh((np.arcsinh(stats.norm.ppf(q)) + epsilon) / delta)
+
+
+def sinh_arcsinh(loc, scale, asymmetry, tailweight):
+    stretch = scale / (tailweight * np.cosh(asymmetry))
+    shapes = asymmetry / tailweight, 1 / tailweight
+    return JonesPewsey()(*shapes, loc - stretch * np.sinh(asymmetry), stretch)
+
+
 #: The number of trials of the binomial and beta-binomial components in `SCIPY`.
 TRIALS = 40
 #: For each family, SciPy's distribution from our parameters.
@@ -56,6 +79,7 @@ SCIPY = {
     "cauchy": stats.cauchy,
     "t": lambda loc, scale, df: stats.t(df, loc, scale),
     "skew-normal": skew_normal,
+    "sinh-arcsinh": sinh_arcsinh,
     "exponential": lambda scale: stats.expon(0, scale),
     "gamma": lambda scale, shape: stats.gamma(shape, 0, scale),
     "lognormal": lambda scale, shape: stats.lognorm(shape, 0, scale),

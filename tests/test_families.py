@@ -40,6 +40,7 @@ WITH_SHAPE = [
     M("gamma", scale=[0.5, 1], shape=[4, 20]),
     M("weibull", scale=[1, 6], shape=[2, 6]),
     M("beta", loc=[0.15, 0.75], shape=[20, 25]),
+    M("sinh-arcsinh", loc=[0, 12], scale=[1, 1.5], asymmetry=[0.5, -0.3], tailweight=[1.1, 0.7]),
     M("negative-binomial", loc=[4, 60], shape=[5, 15]),
     M(mt.BetaBinomial(TRIALS), loc=[0.15, 0.75], shape=[20, 25]),
 ]
@@ -115,8 +116,8 @@ def test_every_method_selects_two_clear_groups(truth, method):
 @each(WITH_SHAPE)
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_tells_two_shaped_groups_from_one(truth, method, request):
-    if truth.family.name == "skew-normal" and method in ("addition", "splitting"):
-        request.applymarker(pytest.mark.xfail(reason="no power for this family", strict=True))
+    if truth.family.name == "sinh-arcsinh" and method in ("addition", "splitting"):
+        request.applymarker(pytest.mark.xfail(reason="the null fit is on its bounds", strict=True))
     options = {"family": truth.family, "method": method, "n_resamples": 19, "rng": 0}
     two, one = (mt.order_test(ideal(m, 120), **options) for m in (truth, truth.component(0)))
     assert two.pvalue <= 0.05 < one.pvalue

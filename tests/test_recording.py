@@ -93,7 +93,6 @@ def test_rounding_is_no_group(name, k):
         assert "taken as" in repr(selection)
 
 
-@pytest.mark.xfail(reason="a chance excess in an end cell is taken for a pile-up", strict=True)
 def test_plain_rounding_is_rarely_taken_for_a_limit():
     samples = np.random.default_rng(0).normal(0.3, 1.5, (200, 300)).round()
     assert sum("censored" in repr(mt.fit(x, 1)) for x in samples) <= 4

@@ -248,8 +248,8 @@ def test_two_groups_are_found_reported_and_drawn(kind):
 @each_kind
 @pytest.mark.parametrize("method", METHODS[1:])
 def test_every_method_takes_every_kind(kind, method, request):
-    if kind is truncated and method in ("addition", "splitting"):
-        request.applymarker(pytest.mark.xfail(reason="no power under truncation", strict=True))
+    if kind is truncated and method == "addition":
+        request.applymarker(pytest.mark.xfail(reason="the null fit is not identified", strict=True))
     sample, family = kind(np.random.default_rng(0), apart=8)
     assert mt.order_test(sample, family=family, method=method, n_resamples=19, rng=0).pvalue <= 0.05
 

@@ -16,8 +16,8 @@ from .settings import REPLICATE_NULL
 from .starts import as_theta
 
 #: Rounding is taken to be to the nearest unless another direction gains this much in
-#: log-likelihood, which chance gives less than once in a hundred times.
-DIRECTION_EVIDENCE = 3
+#: log-likelihood, which chance gives at most one time in 25.
+DIRECTION_EVIDENCE = 1.5
 #: The directions are compared on mixtures of up to this many components.
 MOST_COMPARED = 4
 #: Unless some cell holds this share of the data, half a step is too little to matter.

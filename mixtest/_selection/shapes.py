@@ -52,8 +52,9 @@ RIGID_CHARGE, BENDING_CHARGE = 0.002, 0.08
 RIGID = ("normal", "poisson", "binomial", "beta-binomial")
 #: The basic family wins a near tie: the others start this far behind in log-likelihood.
 HEAD_START = 1
-#: More than one component may be added at once for a peak whose valley falls to this share.
-PEAK = 0.5
+#: More than one component may be added at once for a peak whose valley falls to this share, if it
+#: holds enough observations that chance would not dig so deep.
+PEAK, PEAK_EVIDENCE = 0.5, 4
 #: The basic family is grown for as long as a component gains this, net of its charge: about what
 #: a test needs. Evenly spaced groups gain little until there is a component for each.
 PROMISING = 6
@@ -83,11 +84,12 @@ class Candidate:
     def _valleys(self) -> Array:
         return valleys(self.search.family, self.optimum.theta)
 
-    def peaks(self, depth: float) -> int:
-        return min(1 + int(np.count_nonzero(self._valleys < depth)), self.k)
+    @property
+    def clear_groups(self) -> int:
+        return min(1 + int(np.count_nonzero(self._valleys < CLEAR)), self.k)
 
     def charge(self, each: float) -> float:
-        return (self.k - self.peaks(CLEAR)) * (OVERLAP_CHARGE + each * self.fit.n)
+        return (self.k - self.clear_groups) * (OVERLAP_CHARGE + each * self.fit.n)
 
     @cached_property
     def score(self) -> float:
@@ -102,7 +104,10 @@ class Candidate:
         return self.fit.bic - discount + 2 * charge
 
     def beats(self, other: "Candidate") -> bool:
-        within_reach = self.k <= other.k + 1 or self.peaks(PEAK) > other.k
+        # Roughly half the squared z-score of a valley's count against that of the smallest peak.
+        evidence = self.fit.n * np.exp(self.optimum.theta[0].min()) * (1 - self._valleys**0.5) ** 2
+        peaks = 1 + np.count_nonzero((self._valleys < PEAK) & (evidence > PEAK_EVIDENCE))
+        within_reach = self.k <= other.k + 1 or peaks > other.k
         return within_reach and self.score < other.score
 
 
@@ -166,7 +171,7 @@ class Comparison:
             search.family, batch, theta, log_density(search.family, batch, theta)
         )
         found = maximise(model, search.coarse, start, settings.ROUGH)
-        if np.count_nonzero(valleys(search.family, found.best().theta) < CLEAR) < best.peaks(CLEAR):
+        if np.count_nonzero(valleys(search.family, found.best().theta) < CLEAR) < best.clear_groups:
             return None
         found = maximise(model, search.fine, found.theta, settings.ROUGH).best()
         candidate = Candidate(search, found, best.basic)
@@ -191,8 +196,8 @@ class Comparison:
         return Fit._at(search, own._replace(theta=in_order(search.family, own.theta)))
 
     def by_family(self) -> dict[str, Fit]:
-        """For each family, the fit that one would choose who knew the family to be right."""
-        ranked = sorted(self.candidates, key=lambda c: c.fit.bic + 2 * c.charge(RIGID_CHARGE))
+        """For each family, the best of its candidates by plain BIC."""
+        ranked = sorted(self.candidates, key=lambda candidate: candidate.fit.bic)
         return {c.name: c.fit for c in reversed(ranked)}
 
 
