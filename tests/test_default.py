@@ -137,6 +137,11 @@ def test_a_component_that_only_mends_the_shape_is_reported():
     assert selection.by_family.k["normal"] > 2
 
 
+def test_a_few_heaps_among_finer_values_are_no_groups():
+    x = ideal(stats.norm(24, 3), 300)
+    assert select(np.where(np.arange(300) % 5 < 2, 5 * np.round(x / 5), x.round(1))).k == 1
+
+
 def test_bounds_on_k():
     x = two_groups(300)
     assert select(x, k_min=3).k == 3

@@ -22,6 +22,8 @@ FALSE_ALARM = 0.001
 ANY_PERIOD_Z = 5
 #: With fewer teeth a pattern is not repeated through the range, and may well be tight groups.
 LEAST_TEETH = 5
+#: Fewer will do if each is a spike among many other values, as tight groups are not.
+LEAST_SPIKES, VALUES_PER_SPIKE = 3, 5
 #: A typical tooth has at least this squared z-score. Fainter ones pass for no component, and
 #: pooling them would only cost detail.
 LEAST_STRENGTH = 3
@@ -93,7 +95,7 @@ def _z(own: Array, beside: Array, period: Array | float) -> Array:
 
 def _whole_periods(own: Array, beside: Array) -> list[Comb]:
     found, numbers = [], np.arange(len(own))
-    for period in (p for p in WHOLE_PERIODS if p * (LEAST_TEETH - 1) < len(own)):
+    for period in (p for p in WHOLE_PERIODS if p * (LEAST_SPIKES - 1) < len(own)):
         z = _z(np.bincount(numbers % period, own), np.bincount(numbers % period, beside), period)
         phase = int(np.argmax(z if period == 2 else np.abs(z)))
         if abs(z[phase]) > -special.ndtri(FALSE_ALARM / (2 * period)):
@@ -148,6 +150,10 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
     teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
     own, beside = own[teeth], beside[teeth]
+    spikes = np.count_nonzero(_z(own, beside, 3) > EVIDENT_Z)
+    among_others = spikes >= LEAST_SPIKES and np.count_nonzero(table) >= VALUES_PER_SPIKE * len(
+        teeth
+    )
     felt = comb.z**2 * ((own + beside) ** 2).sum() > LEAST_STRENGTH * (own + beside).sum() ** 2
 
     # Without the oddest tooth, which may be a point mass, the pattern is still evident. And it
@@ -162,7 +168,7 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    return in_a_row and felt and alike and not shoulders
+    return (in_a_row or among_others) and felt and alike and not shoulders
 
 
 def _cell(comb: Comb, numbers: Array) -> Array:

@@ -20,7 +20,7 @@ class Link(NamedTuple):
 
     def slope(self, linked: Array) -> Array:
         """The derivative of `inverse`."""
-        step = 1e-6 * np.where(linked == 0, 1, np.abs(linked))
+        step = 1e-6 * np.maximum(np.abs(linked), 1e-3)
         return (self.inverse(linked + step) - self.inverse(linked - step)) / (2 * step)
 
 
