@@ -127,7 +127,7 @@ def _any_period(own: Array, beside: Array) -> list[Comb]:
 
 
 def _refined(period: float, own: Array, beside: Array) -> Comb:
-    """The strongest comb near this period, from a grid of periods and phases and then a finer one."""
+    """The strongest comb near this period, from two ever finer grids of periods and phases."""
     teeth = np.arange(-1, len(own) / period + 1)
     teeth -= np.round(np.average(np.arange(len(own)), weights=own) / period)
     phase, reach = -teeth[1] * period + period / 2, period / 2
@@ -168,7 +168,7 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    return (in_a_row or among_others) and felt and alike and not shoulders
+    return bool((in_a_row or among_others) and felt and alike and not shoulders)
 
 
 def _cell(comb: Comb, numbers: Array) -> Array:

@@ -73,14 +73,14 @@ class Data:
         return replace(batch, covariates=self.covariates)
 
     def condensed(self, size: int) -> Batch | None:
-        """The data in about `size` groups of neighbours, or None if they are no more as they are."""
+        """The data in about `size` groups of neighbours, or None if they are that few."""
         if self.covariates:
             return None
         groups, as_point = merged(self.observations, size, self.n)
         return None if as_point is None else as_batch(groups, as_point, self.window)
 
     def offsets(self, as_density: Array) -> Array:
-        """What turns each observation's log-likelihood into a log density in the data's units."""
+        """What puts each observation's log-likelihood on a density's scale, in data units."""
         rounded, widths = self.single & ~as_density, self.observations.width.copy()
         if self.recording.rounding and self.grid:
             # A cell that an end of the support cuts short still stands for a whole step.

@@ -177,7 +177,7 @@ def _significant_figures(values: Array, counts: Array) -> tuple[Grid, str] | Non
 
 
 def _uneven(values: Array, counts: Array) -> Grid | None:
-    """A step that changes gradually, as for logarithms of whole years, read from tied neighbours."""
+    """A step that changes gradually, as for logarithms of whole years, from tied neighbours."""
     tied = counts > 1
     pairs = np.flatnonzero(tied[1:] & tied[:-1])
     if len(pairs) < 3:

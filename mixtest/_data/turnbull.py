@@ -1,4 +1,4 @@
-"""Turnbull's estimate of a distribution from intervals. With right censoring it is Kaplan–Meier's."""
+"""Turnbull's estimate of a distribution from intervals. For lifetimes it is Kaplan–Meier's."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ TOLERANCE, MOST_ITERATIONS = 1e-6, 1000
 
 
 def totals_over(masses: Array, first: Array, last: Array) -> Array:
-    """For each range of places, from `first` up to but not including `last`, the sum of its masses."""
+    """The sum of the masses in each range of places, from `first` to just before `last`."""
     below = np.concatenate([[0], np.cumsum(masses)])
     return below[last] - below[first]
 
@@ -21,7 +21,7 @@ def totals_at(amounts: Array, first: Array, last: Array, places: int) -> Array:
 
 
 def turnbull(first: Array, last: Array, counts: Array, places: int) -> Array:
-    """The masses at the places that make these counts of ranges most likely, by self-consistency."""
+    """The masses at the places that make these counts of ranges most likely, by EM."""
     masses, shares = np.full(places, 1 / places), counts / counts.sum()
     for _ in range(MOST_ITERATIONS):
         growth = totals_at(shares / totals_over(masses, first, last), first, last, places)

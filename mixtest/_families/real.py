@@ -53,7 +53,8 @@ def _information_table(kind: type[LocationScale]) -> tuple[list[Array], Array]:
     """Grids of the linked shapes, and the information at their nodes for a scale of 1."""
     family, shapes = kind(), kind.parameters[2:]
     size = round(TABLE_NODES ** (1 / len(shapes)))
-    grids = [np.linspace(*p.link.forward(np.array(p.bounds, float)), size) for p in shapes]
+    ends = (p.link.forward(np.array(p.bounds, float)) for p in shapes)
+    grids = [np.linspace(low, high, size) for low, high in ends]
     nodes = np.meshgrid(*grids, indexing="ij")
     values = (
         0.0,

@@ -30,7 +30,7 @@ NEVER = 1e-9
 
 
 class Bins:
-    """The bins for samples of `n` from the mixture `theta`, recorded like `data` or else exactly."""
+    """The bins for samples of `n` from the mixture `theta`, recorded like `data` or exactly."""
 
     def __init__(
         self, family: Family, theta: Array, n: int, width: float, data: Data | None

@@ -130,7 +130,7 @@ class NullModel:
 
     @staticmethod
     def _tabulated(batch: Batch) -> Batch:
-        """Counts and their trials repeat, so that a table of the pairs may be shorter than a row."""
+        """Counts and their trials repeat, so a table of the pairs may be shorter than a row."""
         (values, i), (known, j) = (
             np.unique(a, return_inverse=True) for a in (batch.x, *batch.covariates)
         )

@@ -23,7 +23,7 @@ def score_vectors(family: Family, batch: Batch, theta: Array) -> tuple[Array, Ar
 
 
 def complete_information(family: Family, theta: Array, directions: Array) -> Array:
-    """What one observation of a component would tell about each direction: shape (directions, k)."""
+    """What one observation of each component tells about each direction: shape (directions, k)."""
     information = family.information(*family.to_values(theta[1:, :, 0]))
     diagonal = [np.ones(theta.shape[1]), *(row[i] for i, row in enumerate(information))]
     return (directions * np.array(np.broadcast_arrays(*diagonal))).sum(axis=1)

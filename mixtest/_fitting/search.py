@@ -33,7 +33,7 @@ def search(
 
 
 class Search:
-    """The best fits of 1, 2, ... components to one sample, each found once, perhaps only roughly."""
+    """The best fits of 1, 2, ... components to one sample, found once, perhaps roughly."""
 
     def __init__(self, data: Data, rough: bool = False) -> None:
         self.data, self.family, self.rough = data, data.family, rough

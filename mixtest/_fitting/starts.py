@@ -192,7 +192,7 @@ def _sums_of_ratios(family: Family, batch: Batch, candidates: Array, density: Ar
 
 @lru_cache
 def _shares_of_runs(k: int) -> Array:
-    """Cumulative shares, of shape (k + 1, ways): even, rising, falling, and lighter at both ends."""
+    """Cumulative shares, of shape (k + 1, ways): even, rising, falling, and light at both ends."""
     if k == 1:  # All the data, or either half, since a heavy-tailed fit may settle on one group.
         return np.array([[0, 0, 0.5], [1, 0.5, 1]])
     even = np.linspace(0, 1, k + 1)

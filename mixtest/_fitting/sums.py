@@ -6,7 +6,7 @@ from .._base.checks import Array
 
 
 def normalise(terms: Array, total: Array | float = 1.0) -> Array:
-    """Return log Σ exp(terms) over the first axis, and leave in `terms` each one's share of `total`.
+    """Return log Σ exp(terms) over the first axis, and turn `terms` into shares of `total`.
 
     This is SciPy's logsumexp and softmax at once, and takes a fraction of the time of either.
     """

@@ -54,7 +54,7 @@ class Sequence:
     def _look_ahead(self, search: Search, k: int) -> list[OrderTest]:
         """The test of k against k + 2, unless it has no chance.
 
-        One more component may help little where two help much, as when a group has one on each side.
+        One more component may help little where two help much, as for a group between two others.
         """
         family, level = search.family, self.level * LOOK_AHEAD_SHARE
         model, starts = LookAhead().model(family), partitions(family, search.coarse, k + 2)

@@ -108,7 +108,7 @@ class Candidate:
         evidence = self.fit.n * np.exp(self.optimum.theta[0].min()) * (1 - self._valleys**0.5) ** 2
         peaks = 1 + np.count_nonzero((self._valleys < PEAK) & (evidence > PEAK_EVIDENCE))
         within_reach = self.k <= other.k + 1 or peaks > other.k
-        return within_reach and self.score < other.score
+        return bool(within_reach) and self.score < other.score
 
 
 def basic_family(sample: Sample) -> str:

@@ -1,1 +1,1 @@
-"""Tests: each a statistic from `methods`, calibrated by a limit law or by simulation."""
+"""Tests: each a statistic, calibrated by a limiting distribution or by simulation."""

@@ -1,8 +1,9 @@
 """The average likelihood ratio of many fixed mixtures to one component.
 
-Against a known null distribution, no test has more power on average over a set of alternatives than the
-mean of their likelihood ratios. Once a sample is standardised by its own fit, each log ratio is a
-sum of one tabulated function. So a batch costs one matrix product, and no mixture is ever fitted.
+Against a known null distribution, no test has more power on average over a set of alternatives
+than the mean of their likelihood ratios. Once a sample is standardised by its own fit, each log
+ratio is a sum of one tabulated function. So a batch costs one matrix product, and no mixture is
+ever fitted.
 """
 
 from dataclasses import dataclass

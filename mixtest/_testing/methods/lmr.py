@@ -1,7 +1,7 @@
 """The test of Lo, Mendell and Rubin.
 
-Its published reference distribution is a weighted sum of χ² variables that is known to be unsound for
-mixtures. That p-value is reported in `details`; the result's own p-value is simulated.
+Its published reference distribution is a weighted sum of χ² variables that is known to be unsound
+for mixtures. That p-value is reported in `details`; the result's own p-value is simulated.
 """
 
 from dataclasses import dataclass
@@ -59,9 +59,7 @@ class LoMendellRubin(Method):
 
     def remarks(self, details: dict[str, Any]) -> list[str]:
         one, two = (f"{details[key]:.2g}" for key in ("lmr_pvalue", "adjusted_lmr_pvalue"))
-        return [
-            f"The published distribution, which is unsound, gives lmr_pvalue {one} ({two} adjusted)."
-        ]
+        return [f"The published limit, which is unsound, gives lmr_pvalue {one} ({two} adjusted)."]
 
 
 def weighted_chi_squared_sf(t: float, weights: Array) -> float:

@@ -25,6 +25,6 @@ class Projection:
         self._solver = root[:, None] * np.linalg.pinv(self._basis * root / size, 1e-8) / size.T
 
     def __call__(self, values: Array) -> tuple[Array, Array]:
-        """The coefficients, the constant's first, and the residuals of functions of observations."""
+        """The coefficients, the constant's first, and the residuals of these functions."""
         slopes = values @ self._solver
         return slopes, values - slopes @ self._basis
