@@ -42,12 +42,12 @@ def plot_shape(ax: Axes, mixture: Mixture, title: str, legend: bool = True) -> A
 
 
 def evidence_widget() -> Explorer:
-    """A true mixture of two components, beside what `select_order` makes of a sample from it."""
+    """A true mixture of two components, beside what the tests of normals make of its sample."""
 
     def draw(separation: float, weight: float, n: int, sample: int) -> Drawing:
         truth = Mixture("normal", [1 - weight, weight], [0, separation], 1)
         x = truth.sample(n, rng=sample)
-        selection = select_order(x, k_max=3, n_resamples=99, rng=sample)
+        selection = select_order(x, family="normal", k_max=3, n_resamples=99, rng=sample)
         figure, (left, right) = canvas(2, sharex=True)
         plot_shape(left, truth, "the truth")
         selection.fit.plot(right).set_title(f"chosen from {n:,} observations")

@@ -19,12 +19,23 @@ from ._explorer import Drawing, Explorer, canvas, slider
 
 #: The lengths, in centimetres, of two year classes in an imaginary lake.
 LAKE = Mixture("normal", [0.6, 0.4], loc=[20, 28], scale=[2, 2.5])
+CHOOSE = "choose for me"
+#: The binomial families are absent, since they need a number of trials.
 FAMILIES = {
+    CHOOSE: None,
     "normal": "normal",
     "normal, equal scales": Normal(equal_scale=True),
+    "Student's t": "t",
     "Cauchy": "cauchy",
+    "skew-normal": "skew-normal",
+    "sinh-arcsinh": "sinh-arcsinh",
+    "lognormal": "lognormal",
+    "gamma": "gamma",
+    "Weibull": "weibull",
     "exponential": "exponential",
+    "beta": "beta",
     "Poisson": "poisson",
+    "negative binomial": "negative-binomial",
 }
 MISSING = {"drop them": "omit", "stop and tell me": "raise"}
 TESTS = {name: name for name in sorted(METHODS.keys() - {"alr"})}
@@ -103,17 +114,18 @@ def trouble_widget() -> Explorer:
         "rounding": lambda t: 4 * t * np.round(x / (4 * t)),
     }
 
-    def draw(trouble: str, amount: float) -> Drawing:
+    def draw(trouble: str, amount: float, family: str) -> Drawing:
         spoilt = troubles[trouble](amount) if amount else x
-        chosen = select_order(spoilt, k_max=4, n_resamples=99, rng=0)
+        chosen = select_order(spoilt, family=FAMILIES[family], k_max=4, n_resamples=99, rng=0)
         notes = " ".join(chosen.notes) or "There are no notes."
         figure = _picture(chosen.fit, fit(spoilt, 1), f"one group, with {trouble}", "x")
-        return figure, f"The tests choose k = {chosen.k}. {notes}"
+        return figure, f"{str(chosen).splitlines()[0]}. {notes}"
 
     return Explorer(
         draw,
         trouble=widgets.Dropdown(options=list(troubles), description="trouble"),
         amount=slider("amount", 0.5, 0.0, 1.0, 0.1),
+        family=widgets.Dropdown(options=[CHOOSE, "normal"], description="family"),
     )
 
 

@@ -134,7 +134,7 @@ def test_a_slider_redraws_the_picture(page):
     source, before = picture.get_attribute("src"), picture.screenshot()
     widget.locator(".noUi-target").click(position={"x": 1, "y": 2})
     expect(picture).not_to_have_attribute("src", source)
-    expect(widget).to_contain_text("The tests choose k = 1.")
+    expect(widget).to_contain_text("1 normal component in 300 observations")
     picture.evaluate("image => image.decode()")
     assert picture.screenshot() != before
 

@@ -2,12 +2,14 @@
 
 import datetime
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from mixtest._base.messages import Option
+from mixtest._families.base import NAMED
 from mixtest.course import chapter12
 
 VALUES = chapter12.LAKE.sample(150, rng=0).round(2)
@@ -50,8 +52,25 @@ def test_example_gives_way_to_a_file_and_a_column(explorer):
     assert "Name one with the column box." in upload(explorer, table("a", "b"))
     assert not len(explorer.picture.value)
     explorer.controls["column"].value = " B "
-    assert "2 normal components in 150 observations" in explorer.sentence
+    assert re.search(r"^2 \S+ components in 150 observations", explorer.sentence, re.MULTILINE)
     assert len(explorer.picture.value)
+
+
+def test_the_family_is_chosen_until_one_is_named(explorer):
+    skewed = np.random.default_rng(0).lognormal(0, 0.7, 300)
+    assert "1 lognormal component in" in upload(explorer, table("a", values=skewed))
+    explorer.controls["family"].value = "normal"
+    assert "normal components in" in explorer.sentence and "lognormal" not in explorer.sentence
+
+
+def test_the_menu_offers_every_family_that_needs_no_trials():
+    assert NAMED.keys() - chapter12.FAMILIES.values() == {"binomial", "beta-binomial"}
+
+
+@pytest.mark.parametrize("trouble", ["skew", "an outlier", "zeros", "a limit", "rounding"])
+def test_no_trouble_passes_for_a_group(trouble):
+    _, sentence = chapter12.trouble_widget().draw(trouble, 1.0, chapter12.CHOOSE)
+    assert sentence.startswith("1 ")
 
 
 def test_workbook(explorer):
