@@ -33,6 +33,7 @@ from ._selection.result import Selection
 from ._selection.select import select_order
 from ._studies.power import plot_power, power, sample_size, simulate_pvalues
 from ._testing.known import ScoreTest, addition_test, splitting_test
+from ._testing.modes import ModeTest, mode_test
 from ._testing.order import order_test
 from ._testing.result import OrderTest
 
@@ -49,6 +50,7 @@ __all__ = [
     "Gamma",
     "LogNormal",
     "Mixture",
+    "ModeTest",
     "NegativeBinomial",
     "Normal",
     "OrderTest",
@@ -72,6 +74,7 @@ __all__ = [
     "fit_windows",
     "integration_bounds",
     "log_envelope",
+    "mode_test",
     "order_test",
     "plot_power",
     "power",
