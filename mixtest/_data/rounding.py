@@ -124,8 +124,11 @@ def _merge_near_ties(values: Array, counts: Array) -> tuple[Array, Array]:
     some = gaps[:: len(gaps) // 1000 + 1]
     if len(values) <= MOSTLY_DISTINCT * counts.sum():  # Then most gaps may be of that kind.
         some = some[some >= 1e-9 * np.sort(some)[-min(4, len(some))]]
-    first = np.flatnonzero(np.r_[True, gaps > 1e-4 * np.quantile(some, 0.75, method="lower")])
-    if len(first) > MOSTLY_DISTINCT * counts.sum() or len(first) == len(values):
+    near = 1e-4 * np.quantile(some, 0.75, method="lower")
+    first = np.flatnonzero(np.r_[True, gaps > near])
+    # Values that span many powers of ten have gaps of every size. Near ties stand apart.
+    every_size = np.count_nonzero((near < gaps) & (gaps < 30 * near)) > len(first) / 20
+    if every_size or len(first) > MOSTLY_DISTINCT * counts.sum() or len(first) == len(values):
         return values, counts
     return values[first], np.add.reduceat(counts, first)
 

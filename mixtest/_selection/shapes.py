@@ -43,6 +43,9 @@ COUNTS = FAMILIES["exposure"]
 #: A group stands clear if the density falls to this share of its peak before any higher one.
 #: Between two equal normals it does so from 3.9 standard deviations apart.
 CLEAR = 0.3
+#: The tail of a large group fills the valley before one that holds under this share. A component
+#: that only mends the tail has no peak at all, so a shallower valley will do.
+RARE, RARE_CLEAR = 0.01, 0.8
 #: Any other component must add this to the log-likelihood, beyond what BIC asks.
 OVERLAP_CHARGE = 2
 #: And this much for each observation. Two components of a family that can bend imitate almost any
@@ -86,7 +89,9 @@ class Candidate:
 
     @property
     def clear_groups(self) -> int:
-        return min(1 + int(np.count_nonzero(self._valleys < CLEAR)), self.k)
+        deep, shallow = (np.count_nonzero(self._valleys < d) for d in (CLEAR, RARE_CLEAR))
+        rare = np.count_nonzero(self.optimum.theta[0] < np.log(RARE))
+        return int(min(1 + deep + rare, 1 + shallow, self.k))
 
     def charge(self, each: float) -> float:
         return (self.k - self.clear_groups) * (OVERLAP_CHARGE + each * self.fit.n)
@@ -171,7 +176,7 @@ class Comparison:
             search.family, batch, theta, log_density(search.family, batch, theta)
         )
         found = maximise(model, search.coarse, start, settings.ROUGH)
-        if np.count_nonzero(valleys(search.family, found.best().theta) < CLEAR) < best.clear_groups:
+        if Candidate(search, found.best(), best.basic).clear_groups <= best.clear_groups:
             return None
         found = maximise(model, search.fine, found.theta, settings.ROUGH).best()
         candidate = Candidate(search, found, best.basic)
