@@ -54,7 +54,7 @@ def _edges(data: Data, x: Array, width: float) -> Array:
     step = (upper - lower).min()
     width = step * max(round(width / step), 1)
     # What is left over joins the last bar, since a sliver would make one value look tall.
-    wanted = np.arange(lower[0] + step / 2, max(upper[-1] - width / 2, upper[0]), width)
+    wanted = np.arange(lower[0] + step / 2, max(upper[-1] - (width - step) / 2, upper[0]), width)
     return grid.value(np.union1d(np.floor(grid.number(wanted)), last))
 
 
