@@ -225,7 +225,7 @@ def _cells(test: OrderTest) -> list[str]:
     # Within two Monte Carlo errors of the level, another seed may decide otherwise.
     replicates = len(test.null_distribution)
     close = replicates * (test.pvalue - level) ** 2 < 4 * level * (1 - level)
-    # A statistic far beyond every replicate is none, however few they are.
-    close = close and test.statistic < 2 * test.null_distribution.max(initial=0)
+    # Beyond every replicate the p-value is only a bound, and says nothing of how close it was.
+    close = close and test.statistic <= test.null_distribution.max(initial=0)
     verdict += " (close call)" * bool(close)
     return [test._question, figure(test.statistic), test._p(), verdict]
