@@ -27,22 +27,33 @@ CHOSEN_ON = {
     "Gumbel, long on the left": stats.gumbel_l(),
     "log-logistic(4)": stats.fisk(4),
     "lognormal(0.8) from −2": stats.lognorm(0.8, -2),
-}
-#: Those marked * are not among the families that the default tries.
-REPORTED_ON = {
-    "normal": stats.norm(),
     "lognormal(0.3)": stats.lognorm(0.3),
     "gamma(5)": stats.gamma(5),
     "Weibull(1.5)": stats.weibull_min(1.5),
     "t(6)": stats.t(6),
     "beta(2, 6)": stats.beta(2, 6),
-    "logistic*": stats.logistic(),
-    "inverse Gaussian(0.4)*": stats.invgauss(0.4),
-    "triangular*": stats.triang(0.3, 10, 5),
-    "skew-normal(−5)*": stats.skewnorm(-5),
-    "Moyal*": stats.moyal(),
-    "noncentral t(7, 2)*": stats.nct(7, 2),
-    "semicircle*": stats.semicircular(20, 3),
+    "logistic": stats.logistic(),
+    "inverse Gaussian(0.4)": stats.invgauss(0.4),
+    "triangular": stats.triang(0.3, 10, 5),
+    "skew-normal(−5)": stats.skewnorm(-5),
+    "Moyal": stats.moyal(),
+    "noncentral t(7, 2)": stats.nct(7, 2),
+    "semicircle": stats.semicircular(20, 3),
+}
+#: Those marked * are not among the families that the default tries.
+REPORTED_ON = {
+    "normal": stats.norm(),
+    "lognormal(0.4)": stats.lognorm(0.4),
+    "gamma(3)": stats.gamma(3),
+    "Weibull(2.5)": stats.weibull_min(2.5),
+    "t(5)": stats.t(5),
+    "beta(5, 2)": stats.beta(5, 2),
+    "hyperbolic secant*": stats.hypsecant(),
+    "cosine*": stats.cosine(),
+    "Maxwell from −1*": stats.maxwell(-1),
+    "Birnbaum–Saunders(0.5)*": stats.fatiguelife(0.5),
+    "log-gamma(2)*": stats.loggamma(2),
+    "trapezoid*": stats.trapezoid(0.25, 0.7, 4, 6),
 }
 TABLES_CHOSEN_ON = ("iris", "wine", "ais")
 WEIGHTS = {1: [1], 2: [0.6, 0.4], 3: [0.4, 0.3, 0.3]}

@@ -47,6 +47,8 @@ def polish(n: float) -> Stopping:
 LOOK_AHEAD = Stopping(0.05, {6: 2})
 #: Enough to compare families, whose criteria differ by whole units where it matters.
 ROUGH = Stopping(0.02, {3: 6, 6: 2, 12: 1})
+#: The same for starts that each stand for a place, so that none may drop out.
+RARE_GROUP = Stopping(0.1)
 #: How many distinct fits of k components the thorough search grows into k + 1.
 BEAM = 3
 

@@ -35,6 +35,8 @@ HUGE = 100_000
 #: Clusters are sought within this many normal scores of a component's centre. Anything further
 #: out is found as the worst-explained observation.
 SCAN_REACH = 2.9
+#: In a large sample a rare group is sought at these normal scores, too.
+TAIL_SCORES = np.linspace(2.7, 5, 40)
 #: The relative widths of the clusters sought: a broad one, and for reported fits a very tight one.
 BROAD_CLUSTER, TIGHT_CLUSTER = 0.35, 0.04
 #: Candidates lie a width apart, but no further than this and no closer.
@@ -132,9 +134,14 @@ def _positions(family: Family, batch: Batch) -> Array:
     return family.comparable(batch.x, *batch.covariates) if batch.covariates else batch.x
 
 
-def with_worst_explained(family: Family, batch: Batch, theta: Array, density: Array) -> Array:
-    """One start: `theta` with a component for the point of least `density`."""
-    return _added(theta, _for_worst_explained(family, batch, theta, density))
+def in_the_tails(family: Family, batch: Batch, theta: Array) -> Array:
+    """Starts for a rare group: on the worst-explained point, and on each tail's best cluster."""
+    density = log_density(family, batch, theta)
+    extras = [_for_worst_explained(family, batch, theta, density)]
+    for side in (-1, 1):
+        candidates = pieces(family, theta, side * TAIL_SCORES, family.relative_widths(0.5))
+        extras.append(clusters(family, batch, candidates.reshape(len(theta), -1, 1), density, 1))
+    return _added(theta, np.hstack(extras))
 
 
 def _for_worst_explained(family: Family, batch: Batch, theta: Array, density: Array) -> Array:

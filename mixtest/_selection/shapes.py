@@ -22,12 +22,11 @@ from .._families import as_family
 from .._families.counts import MAX_COUNT
 from .._fitting import settings
 from .._fitting.fit import Fit
-from .._fitting.likelihood import log_density
 from .._fitting.model import Model
 from .._fitting.optimiser import Optimum, maximise
 from .._fitting.prepare import DIRECTION_EVIDENCE, search_for
 from .._fitting.search import Search, in_order
-from .._fitting.starts import with_worst_explained
+from .._fitting.starts import in_the_tails
 from .modes import valleys
 
 #: The families that are tried, by what the rows hold besides values. The first is the basic one.
@@ -48,10 +47,12 @@ CLEAR = 0.3
 RARE, RARE_CLEAR = 0.01, 0.8
 #: Any other component must add this to the log-likelihood, beyond what BIC asks.
 OVERLAP_CHARGE = 2
-#: And this much for each observation. Two components of a family that can bend imitate almost any
-#: shape, as far as the uniform, on which they gain 0.07. Two rigid ones imitate few shapes better
-#: than one that bends does.
-RIGID_CHARGE, BENDING_CHARGE = 0.002, 0.08
+#: And this much for each observation: less in a rigid family, whose mixtures imitate few shapes
+#: better than one component does of a family that can bend.
+RIGID_CHARGE, BENDING_CHARGE = 0.002, 0.005
+#: Two components that can bend imitate almost any shape, as far as the uniform, on which they gain
+#: 0.07. So to raise the number of groups, such a component must gain this much more.
+BENDING_HURDLE = 0.07
 RIGID = ("normal", "poisson", "binomial", "beta-binomial")
 #: The basic family wins a near tie: the others start this far behind in log-likelihood.
 HEAD_START = 1
@@ -113,7 +114,12 @@ class Candidate:
         evidence = self.fit.n * np.exp(self.optimum.theta[0].min()) * (1 - self._valleys**0.5) ** 2
         peaks = 1 + np.count_nonzero((self._valleys < PEAK) & (evidence > PEAK_EVIDENCE))
         within_reach = self.k <= other.k + 1 or peaks > other.k
-        return bool(within_reach) and self.score < other.score
+        new_peaks = np.count_nonzero(self._valleys < RARE_CLEAR) - np.count_nonzero(
+            other._valleys < RARE_CLEAR
+        )
+        unclear = self.k - other.k - max(min(self.clear_groups - other.clear_groups, new_peaks), 0)
+        hurdle = BENDING_HURDLE * self.fit.n * max(unclear, 0) * (self.name not in RIGID)
+        return bool(within_reach and self.score + 2 * hurdle < other.score)
 
 
 def basic_family(sample: Sample) -> str:
@@ -164,7 +170,7 @@ class Comparison:
                     yield search_for(own, family, rough=True)
 
     def _with_rare_group(self, best: Candidate) -> Candidate | None:
-        """The best candidate with a component where it fits worst, if that is an improvement.
+        """The best candidate with a further component in a tail, if that is an improvement.
 
         In a large sample the best fit of one more component may mend the shape, and miss this.
         """
@@ -172,15 +178,17 @@ class Comparison:
         if best.k >= self.last or RIGID_CHARGE * best.fit.n < OVERLAP_CHARGE:
             return None
         batch, theta = search.coarse.as_points, best.optimum.theta
-        start = with_worst_explained(
-            search.family, batch, theta, log_density(search.family, batch, theta)
+        starts = in_the_tails(search.family, batch, theta)
+        found = maximise(model, search.coarse, starts, settings.RARE_GROUP).distinct(
+            len(starts[0, 0])
         )
-        found = maximise(model, search.coarse, start, settings.ROUGH)
-        if Candidate(search, found.best(), best.basic).clear_groups <= best.clear_groups:
-            return None
-        found = maximise(model, search.fine, found.theta, settings.ROUGH).best()
-        candidate = Candidate(search, found, best.basic)
-        return candidate if candidate.beats(best) else None
+        for start in range(len(found.value)):
+            end = found.pick(np.array([start]))
+            if Candidate(search, end, best.basic).clear_groups > best.clear_groups:
+                end = maximise(model, search.fine, end.theta[:, :, None], settings.ROUGH).best()
+                if (candidate := Candidate(search, end, best.basic)).beats(best):
+                    return candidate
+        return None
 
     def best(self, most: int | None = None) -> Candidate:
         """The best candidate with at most so many components, going up from the fewest."""
