@@ -18,12 +18,12 @@ ROWS, REPEATS = 1_000_000, 7
 
 
 def best_times(*calls):
-    """The least time of each call. They take turns, so that a busy spell slows them alike."""
+    """The least CPU time of each call. They take turns, so that a busy spell slows them alike."""
     times = np.zeros((REPEATS, len(calls)))
     for repeat, i in np.ndindex(times.shape):
-        start = time.perf_counter()
+        start = time.process_time()
         calls[i]()
-        times[repeat, i] = time.perf_counter() - start
+        times[repeat, i] = time.process_time() - start
     return times.min(axis=0)
 
 

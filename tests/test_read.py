@@ -15,7 +15,7 @@ from support import seeds
 
 import mixtest as mt
 from mixtest._base.messages import InputError
-from mixtest._files import source, table
+from mixtest._files import source
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -149,7 +149,6 @@ def test_a_word_is_named_with_its_row():
         "# made in 2024\n# length\n12.26\n-3.5\n17\n# the end\n",
         "Survey of 2024, spring\n\nlength\n12,26\n-3,5\n17\n",
         "Survey 2024\nsite,length\na,12.26\n,\nb,-3.5\nc,17\n",
-        "Year,2024\nBy,Ann\n\nsite,length\na,12.26\nb,-3.5\nc,17\n",
         "Survey,,\n,,\n,site,length\n,a,12.26\n,b,-3.5\n,c,17\n",
         "site,length\n,(mm)\na,12.26\nb,-3.5\nc,17\n",
         "sep=;\nsite;length\na, b;12,26\nb;-3,5\nc;17\n",
@@ -183,12 +182,9 @@ def test_layouts_and_spellings(text, column):
         ("a,b\n12,26\n3,5\n", {"column": "b"}, [26, 5]),
         ("1 12.26\n2 -3.5\n3 17\n", {"column": "V2"}, X),
         ("# id length\n1 12.26\n2 -3.5\n3 17\n", {"column": "length"}, X),
-        ("a,\nb,1.5\nc,2.5\n", {}, [NAN, 1.5, 2.5]),
         ("s,x\na,\nb,NA\nc,2.5\n", {}, [NAN, NAN, 2.5]),
         ("0\n1.5\n2.5\n", {"column": "V1"}, [0, 1.5, 2.5]),
         ("s,x\na,1.5\nb,2.5\nJan van Eyck,\n", {}, [1.5, 2.5, NAN]),
-        ("a,NA\nb,1.5\nc,2.5\n", {}, [NAN, 1.5, 2.5]),
-        (",0\n0,12.26\n1,-3.5\n2,17.0\n", {}, X),
         ("0\n12.26\n-3.5\n17.0\n", {"column": "0"}, X),
         ("id,2023,2024\n1,5,6\n2,7,8\n", {"column": "2024"}, [6, 8]),
         ("Length\nid,length\n1,5\n2,7\n", {"column": "length"}, [5, 7]),
@@ -199,14 +195,14 @@ def test_layouts_and_spellings(text, column):
         ("Body mass\n1 234\n987\n1 500\n", {}, [1234, 987, 1500]),
         ("date;x\n01.02.2024;5,5\n02.02.2024;6\n", {}, [5.5, 6]),
         ("Survey,\n,\na,1.5\nb,2\n", {}, [1.5, 2]),
+        ("Survey\n\n1.5,2\n2.5,3\n", {"column": "V1"}, [1.5, 2.5]),
+        ("x\n1,234,567\n2,345\n", {}, [1234567, 2345]),
         ("2024\n2012\n1999\n", {}, [2024, 2012, 1999]),
         ("1,2,3\nx\n5\n7\n", {"header_row": 2}, [5, 7]),
         ("s,x\n,furlongs\na,1\nb,2,3\n\nc,4\n", {"skip_rows": [2, 4]}, [1, 4]),
         ("s,x\na,1\nb,2\nTotal,3\n", {"keep_rows": [4]}, [1, 2, 3]),
-        ("s,x\na,1\nb,9\nc,8\nTotal,2\n", {}, [1, 9, 8, 2]),
         ("x\n10\n10\n20\n10\n10\n20\n80\n", {}, [10, 10, 20, 10, 10, 20, 80]),
         ("x,,\n1,,\n5,,\n3,Mean,3\n2,SD,1.7\n", {}, [1, 5, 3, 2]),
-        ("x,note\n1,\n5,\n2,mean\n", {}, [1, 5, 2]),
         ('x\n1\n""\n2\n', {}, [1, NAN, 2]),
         ("x\n1.234\n2.500\n", {}, [1.234, 2.5]),
         ("s;x\na;1,234\nb;2,500\n", {}, [1.234, 2.5]),
@@ -263,10 +259,10 @@ def test_values(text, options, expected):
         ("x\nTRUE\nFALSE\n", "x", "'TRUE' in row 2"),
         ("s,x\na,1\nb,2\n\ns,x\nc,3\n", "x", "'x' in row 5"),
         ("s,x\na,1\nb,2\n\ns,x\nc,3\n", None, "'x' in row 5"),
-        ("s,x\na,tall\nb,1\nc,2\n", None, "Row 2 .*'tall'.*header_row=2 .*header_row=1"),
+        ("s,x\na,tall\nb,1\nc,2\n", None, "'tall' in row 2.*skip_rows="),
         ("0\n1.5\n2.5\n", None, "header_row=1 for the first, or header_row=0"),
         ("site,2020\na,5.5\nb,6.5\n", None, "'2020'. may be the header or data"),
-        ("x\n1.5\n2\n3\n2\n2\n2\n12.5\n", None, "Row 8 .12.5. holds the sum"),
+        ("x\n1.5\n2\n3\n2\n2\n2\n12.5\n", None, "Row 8 .'12.5'. holds the sum"),
         ("x\n1\n2\n7\n3.33333333333333\n", None, "Row 5 .* holds the mean"),
         ("s,x\na,1\nb,2\nSubtotal,3\nc,4\n", None, "Row 4 .* may be a summary"),
         ("s,x\na,1\nb,2\nTotal,3\nc,4\nd,1\nTotal B,5\n", None, r"skip_rows=\[4, 7\]"),
@@ -278,11 +274,11 @@ def test_values(text, options, expected):
         ("no,x\n7,1.2 ± 0.1\n3,1.3 ± 0.2\n", None, "'no', 'x'"),
         ("no,x\n1,12:30\n2,11:45\n3,9:10\n", None, "among 'no', 'x'"),
         ("x\n12.26\n17.44\n10.49\n13.40\n3.61\n", None, "Row 5 .* holds the mean"),
-        ("key,x\n5,12lb\n9,3lb\n", None, "among 'key', 'x'"),
+        ("key,x\n5,12lb\n9,3lb\n", None, "hold numbers: 'key', 'x'"),
         ("Title\n\n2024\n12\n17\n", None, "header_row=3"),
         ("s,x\nmm,ND\nb,2.5\nc,3\n", "x", "'ND' in row 2"),
         ("s,x\nTotal,11\na,1.5\nb,2.5\nc,7\n", None, "Row 2 .* may be a summary"),
-        ("s,x\na,1\nb,7\nMin,1\nMax,7\nIQR,3\n", None, "Row 4 .* may be a summary"),
+        ("s,x\na,1\nb,7\nMin,1\nMax,7\nIQR,3\n", None, "Row 5 .* may be a summary"),
         ("2024\n12\n17\n", None, "header_row=1"),
         ("id,2023,2024\n1,5,6\n2,7,8\n", None, "header_row=1"),
         ("s,x\n,furlongs\na,1\nb,2\n", "x", "'furlongs' in row 2.*skip_rows="),
@@ -293,6 +289,32 @@ def test_values(text, options, expected):
 def test_refusals(text, column, message):
     with pytest.raises(ValueError, match=message):
         read(text, column)
+
+
+SUBTOTALS = "s,x\n" + "a,1\nb,2\nTotal,3\n" * 150 + "c,4\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "expected"),
+    [
+        ("Year,2024\n\ns,x\na,1\nb,2\n", "Row 1 .*header_row=", {"header_row": 3}, [1, 2]),
+        ("a,\nb,1.5\nc,2.5\n", "Row 1 .*header_row=0", {"header_row": 0}, [NAN, 1.5, 2.5]),
+        ("a,NA\nb,1.5\nc,2.5\n", "Row 1 .*header_row=0", {"header_row": 0}, [NAN, 1.5, 2.5]),
+        (",0\n0,12.26\n1,-3.5\n2,17.0\n", "Row 1 .*header_row=1", {"header_row": 1}, X),
+        ("Survey,\na,1.5\nb,2\n", "Row 1 .*skip_rows", {"skip_rows": [1]}, [1.5, 2]),
+        ("My shells\nx\n1\n2\n", "'x' in row 2.*skip_rows", {"skip_rows": [2]}, [1, 2]),
+        ("s,x\na,1\nb,9\nTotal,2\n", r"keep_rows=\[4\]", {"keep_rows": [4]}, [1, 9, 2]),
+        ("x,note\n1,\n5,\n2,mean\n", r"keep_rows=\[4\]", {"keep_rows": [4]}, [1, 5, 2]),
+        ("s;x\na;4,5\nb;7\nc;2\nSumme;13,5\n", r"skip_rows=\[5\]", {"skip_rows": [5]}, [4.5, 7, 2]),
+        ("x,s\n1,a\n3,b\n2,c\n2,average\n", r"keep_rows=\[5\]", {"keep_rows": [5]}, [1, 3, 2, 2]),
+        (SUBTOTALS, r"\[4, 7, .* 451\]", {"skip_rows": range(4, 452, 3)}, [1, 2] * 150 + [4]),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_doubt_is_an_error_that_an_option_settles(text, message, options, expected):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+    assert_array_equal(read(text, **options), expected)
 
 
 @pytest.mark.parametrize(
@@ -310,7 +332,6 @@ def test_summaries_are_left_out_with_a_warning(footer):
         ("s,x\na,1\nb,2\nSD,6\nMean,3\n", "Row 5: left out", [1, 2, 6]),
         ("x,s\n1,a\n3,b\n4,Total\n", "Row 4: left out", [1, 3]),
         ("x\n1\n\n \t\n# a break\n2\n\n", r"Row 3 holds no value .3 such", [1, 2]),
-        ("My shells\nx\n1\n2\n", "Row 2 was taken for the header", [1, 2]),
     ],
 )
 def test_doubtful_rows_get_a_warning(text, message, expected):
@@ -395,7 +416,7 @@ def test_bad_arguments(source, options, error, message):
 
 def test_size_limits(monkeypatch):
     book = workbook(data=[[1.5, 2]] * 2000)
-    monkeypatch.setattr(table, "MAX_CELLS", 100)
+    monkeypatch.setattr(source, "MAX_CELLS", 100)
     for file in FILES / "clean.csv", book:
         with pytest.raises(ValueError, match="limit of 100 cells"):
             mt.read_sample(file)

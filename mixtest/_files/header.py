@@ -2,145 +2,95 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice, zip_longest
+from itertools import islice
 
 from .._base.messages import InputError, Option
-from .numerals import UNIT, holds_numbers, is_missing, is_word, looks_numeric
-from .table import Settings
+from .source import Settings, key, listed
+from .table import either, is_word, looks_numeric
 
-Rows = list[list[str]]
+#: The cells of the rows that are not empty, by the rows' numbers.
+Rows = dict[int, list[str]]
 
-#: The layout is judged from the top: this many filled rows, or fewer if they hold `HEAD_CELLS`,
-#: within the first `HEAD_REACH`. That is ample for titles, and costs a few milliseconds.
-HEAD, HEAD_CELLS, HEAD_REACH = 200, 200_000, 100_000
-#: The most letters in a unit that is not listed, such as "min" or "Pa".
-SHORT_UNIT = 3
+#: The layout is judged from this many filled rows at the top, which is ample for titles.
+HEAD = 200
+UNIT = re.compile(r"[(\[]\D.*[)\]]|[kcmµμn]?([mgslL]|mol)(/\w+)?|%|°[CF]|ppm|sec|min|h|days|years")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def key(name: str) -> str:
-    return " ".join(name.strip("#'\"\ufeff \t").casefold().split())
-
-
 def head_of(rows: Iterable[list[str]], settings: Settings) -> Rows:
-    """The top rows, with those emptied that the user has left out."""
-    head, filled, cells = [], 0, 0
-    for number, row in enumerate(islice(rows, HEAD_REACH), 1):
-        used = any(row) and number >= (settings.header_row or 0)
-        head.append(row if used and number not in settings.skip_rows else [])
-        filled, cells = filled + bool(head[-1]), cells + len(head[-1])
-        if filled == HEAD or cells > HEAD_CELLS:
-            break
-    return head
+    """The top rows, without those that the user has left out."""
+    top = settings.header_row or 0
+    filled = ((n, row) for n, row in enumerate(rows, 1) if n >= top and any(row))
+    return dict(islice(((n, row) for n, row in filled if n not in settings.skip_rows), HEAD))
 
 
-def numeric_columns(rows: Rows) -> list[int]:
-    data = [row for row in rows if any(map(looks_numeric, row))]
-    return [j for j, cells in enumerate(zip_longest(*data, fillvalue="")) if holds_numbers(cells)]
+def find_header(rows: Rows, settings: Settings) -> tuple[list[str], int]:
+    """The header (empty if there is none), and the number of rows above the data."""
+    n = settings.header_row
+    if n is None:
+        rows = _without_title(rows, settings.wanted)
+        n = _search(rows, settings.wanted)
+    if not n:
+        return [], min(rows, default=1) - 1
+    if n not in rows:
+        raise InputError("no-header", f"Row {n} is empty. Change ", Option("header_row"), ".")
+    below = [m for m in rows if m > n]
+    if len(below) > 1 and below[0] not in settings.keep_rows:
+        row, data = rows[below[0]], rows[below[1]]
+        units = all(UNIT.fullmatch(cell) for cell in row if cell) or set(row) == {"", "-"}
+        if units and any(unit and not is_word(x) for unit, x in zip(row, data, strict=False)):
+            return rows[n], below[0]
+    return rows[n], n
 
 
-def find_header(rows: Rows, settings: Settings) -> tuple[list[str], int, list[str]]:
-    """The header (empty if there is none), the number of rows above the data, and any notes."""
-    given = settings.header_row
-    notes: list[str] = []
-    if given and not any(rows[given - 1 : given]):
-        raise InputError("no-header", f"Row {given} is empty. Change ", Option("header_row"), ".")
-    if given is None:
-        given, notes = _search(rows, {key(name) for name in settings.wanted})
-    width = max((len(row) for row in rows if any(map(looks_numeric, row))), default=1)
-    numeric = numeric_columns(rows)
-
-    def above_data(i: int) -> bool:
-        if not rows[i] or i + 1 in settings.keep_rows:
-            return False
-        if given:
-            return _is_units(rows[i], numeric)
-        alone = not any(rows[i][1:]) and rows[i + 1 : i + 2] == [[]]
-        return is_word(rows[i][0]) and (len(rows[i]) < width or (alone and width > 1))
-
-    start = i = given
-    while i < len(rows) and (not rows[i] or above_data(i)):
-        start, i = i + 1 if rows[i] or not given else start, i + 1
-    return rows[given - 1] if given else [], start, notes
+def _without_title(rows: Rows, wanted: tuple[str, ...]) -> Rows:
+    """Leave out a first row that is one cell of words, set apart above a wider table."""
+    if len(rows) < 2:
+        return rows
+    (n, (first, *others)), (m, below) = islice(rows.items(), 2)
+    alone = is_word(first) and not any(others) and key(first) not in map(key, wanted)
+    return dict(islice(rows.items(), 1, None)) if alone and m > n + 1 and any(below[1:]) else rows
 
 
-def _is_units(row: list[str], numeric: list[int]) -> bool:
-    """Whether a row has units over numbers, and else only letters such as the s for seconds."""
-    others = [cell for cell in row if cell and not re.fullmatch(UNIT, cell)]
-    dashes = len(row) > 1 and set(row) == {"", "-"}
-    short = all(len(cell) <= SHORT_UNIT and not looks_numeric(cell) for cell in others)
-    return dashes or (short and any(re.fullmatch(UNIT, row[j]) for j in numeric if j < len(row)))
-
-
-def _search(rows: Rows, wanted: set[str]) -> tuple[int, list[str]]:
-    """The number of the header's row, or 0: the last full row of names above the numbers."""
-    numeric, width = numeric_columns(rows), max(map(len, rows), default=0)
-    found = before = rival = size = 0
-    # A rival is a row above the header that may be the true header, or data.
-    numbers: list[int] = []  # The rows with a number since the header so far.
-    named = False
-    for number, row in enumerate(rows, 1):
-        filled = [cell for cell in row if cell]
-        has_number = any(map(looks_numeric, filled))
-        asked = bool(wanted & set(map(key, filled)))
-        by_pandas = width > 1 and row == ["", *map(str, range(width - 1))]
-        if (asked and not (named and (numbers or len(filled) <= size))) or by_pandas:
-            found, rival, size, numbers, named = number, 0, len(filled), [], True
-        elif has_number:
-            numbers.append(number)
-            # Only a line such as "Year,2024", or one set apart, can still stand above the header.
-            wide = len(filled) > 2 and any(rows[number : number + 1])
-            if named or not is_word(filled[0]) or (wide and not wanted):
-                break
-        elif _names(row, numeric, width) and not (named or (found and _is_units(row, numeric))):
-            set_apart = not rows[number - 2] and not (found and row == rows[found - 1])
-            if len(filled) > size or (len(filled) == size and (set_apart or not numbers)):
-                rival = (numbers[-1] if numbers else found) if not set_apart else 0
-                before, found, size, numbers = found, number, len(filled), []
-            if not numeric:
-                break
+def _search(rows: Rows, wanted: tuple[str, ...]) -> int:
+    """The fullest row above the numbers, from the first that names a wanted column; or 0."""
+    named = [n for n, row in rows.items() if set(map(key, wanted)) & set(map(key, row))]
+    data = [n for n in rows if n > min(named, default=0) and any(map(looks_numeric, rows[n]))]
+    if not data:
+        return min(named or rows, default=0)
     if named:
-        return found, []
-    if numbers and size <= 1:
-        _check_first_row(rows, numbers[0], numeric, wanted, found)
-    if rival and sum(map(bool, rows[rival - 1])) >= size and not wanted:
-        if size > 1 or " " not in "".join(rows[rival - 1]):
-            raise _ambiguous(rows, found, before)
-        return found, [f"Row {found} was taken for the header, and row {rival} for a title."]
-    return found, []
+        return max((n for n in named if n < data[0]), key=lambda n: sum(map(bool, rows[n])))
+    found, size, width = 0, 0, max(len(rows[n]) for n in data)
+    for n in (n for n in rows if n < data[0]):
+        words = sum(map(is_word, rows[n]))
+        words = words if words <= width else 1  # Between spaces, a title has a cell for each word.
+        if words > size or (words == size > 0 and n - 1 not in rows):
+            found, size = n, words
+
+    header, first = rows.get(found, []), rows[data[0]]
+    over = [name for name, cell in zip(header, first, strict=False) if looks_numeric(cell)]
+    if over and not any(map(is_word, over)):
+        raise _ambiguous(rows, found, 0)
+    may_be_title = size == 1 and (found + 1 < data[0] or " " in "".join(header))
+    # To ask for V2 is to say that there is no header.
+    if (may_be_title or not (found or wanted)) and _may_be_names([rows[n] for n in data]):
+        raise _ambiguous(rows, data[0], found)
+    return found
 
 
-def _names(row: list[str], numeric: list[int], width: int) -> bool:
-    """Whether a row of words can be a header: it names a column of numbers, and is no title."""
-    if sum(map(bool, row)) == 1 and row[0] and width > len(row) + 1:
-        return False
-    over = [row[j] for j in numeric if j < len(row)] if numeric else row
-    return any(map(is_word, over)) or (len(row) == width - 1 and any(map(is_word, row)))
+def _may_be_names(data: list[list[str]]) -> bool:
+    """Whether the first row has a year above other numbers, or pandas' 0, 1, 2 above decimals."""
+    counting = [cell for cell in data[0] if cell] == [*map(str, range(sum(map(bool, data[0]))))]
+    for first, *others in zip(*data, strict=False):
+        below = list(filter(looks_numeric, others))
+        if _YEAR.fullmatch(first) and not all(map(_YEAR.fullmatch, below)):
+            return True
+        if counting and not (first and all(map(str.isdigit, below))):
+            return True
+    return False
 
 
-def _check_first_row(rows: Rows, number: int, numeric: list[int], wanted: set, title: int) -> None:
-    """Refuse a first row of numbers that could be names: years, or pandas' 0, 1, 2 and so on."""
-    first, rest = rows[number - 1], rows[number:]
-    if any(re.fullmatch(r"v\d+", name) for name in wanted) or (title and wanted):
-        return
-    for j in (j for j in numeric if j < len(first)):
-        below = [row[j] for row in rest if j < len(row) and not is_missing(row[j])]
-        year = _YEAR.fullmatch(first[j]) and not all(map(_YEAR.fullmatch, below))
-        counted = first == [*map(str, range(len(first)))] and not any(map(str.isdigit, below))
-        lone_name = (
-            0 < title == number - 1 and len(first) == 1 and " " not in "".join(rows[title - 1])
-        )
-        if below and not lone_name and (year or counted or is_word(first[j])):
-            raise _ambiguous(rows, number, title)
-
-
-def _ambiguous(rows: Rows, number: int, other: int) -> InputError:
-    shown = ", ".join(repr(cell[:40]) for cell in rows[number - 1][:5])
-    return InputError(
-        "ambiguous-header",
-        f"Row {number} ({shown}) may be the header or data. Pass ",
-        Option("header_row", number),
-        " for the first, or ",
-        Option("header_row", other),
-        " for the second.",
-    )
+def _ambiguous(rows: Rows, n: int, other: int) -> InputError:
+    found = f"Row {n} ({listed(rows[n])}) may be the header or data. Pass "
+    title = " If it is a title, pass ", Option("skip_rows", [n]), "."
+    return InputError("ambiguous-header", found, *either("header_row", n, other), *title)

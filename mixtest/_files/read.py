@@ -1,21 +1,21 @@
 """Reading a table, or one column of numbers, from a text file or a workbook."""
 
 import os
-import re
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks as check
+from .._base.checks import Array
 from .._base.messages import InputError, InputTypeError, Option
-from .header import HEAD, HEAD_REACH, key
-from .numerals import holds_numbers
-from .source import MAX_BYTES, content_of, listed
+from .header import HEAD
+from .source import MAX_BYTES, Settings, content_of, key, listed
 from .summaries import observations
-from .table import Column, Settings, Table
+from .table import Table, looks_numeric
 from .text import from_text
 from .workbook import OLE, ZIP, from_workbook
 
@@ -72,7 +72,7 @@ def read_sample(
     """
     options = {"decimal": decimal, "sheet": sheet, "encoding": encoding, "header_row": header_row}
     table = load(path, {"column": column}, skip_rows=skip_rows, keep_rows=keep_rows, **options)
-    values = numbers(table, find_column(table, column)).values.copy()
+    values = numbers(table, find_column(table, column))[0].copy()
     for note in table.notes:
         warnings.warn(note, stacklevel=2)
     return values
@@ -115,7 +115,7 @@ def read_table(
     for j in frame.select_dtypes(exclude="number"):
         try:
             if _holds_numbers(table, j) or frame[j].isna().all():
-                frame[j] = table.column(j).values
+                frame[j] = table.column(j)[0]
         except InputError as error:
             if error.code == "ambiguous-decimal":
                 raise
@@ -135,7 +135,7 @@ def load(path: Any, columns: dict[str, str | None], **options: Any) -> Table:
     if options.get("decimal") is not None:
         check.choice("decimal", options["decimal"], [".", ","])
     if options.get("header_row") is not None:
-        check.integer("header_row", options["header_row"], 0, HEAD_REACH)
+        check.integer("header_row", options["header_row"], 0, MAX_BYTES)
     for name in "skip_rows", "keep_rows":
         if not isinstance(rows := options.get(name, ()), Iterable):
             rule = f" must be a list of the rows' numbers, such as [2, 62]; got {rows!r}."
@@ -144,17 +144,26 @@ def load(path: Any, columns: dict[str, str | None], **options: Any) -> Table:
     settings = Settings(tuple(filter(None, columns.values())), **options)
 
     content = content_of(path)
-    if content.startswith((ZIP, OLE)):
-        return observations(from_workbook(content, settings), settings)
-    if settings.sheet is not None:
+    is_workbook = content.startswith((ZIP, OLE))
+    if settings.sheet is not None and not is_workbook:
         found = "The file is text and has no sheets. Leave out "
         raise InputError("no-sheets", found, Option("sheet", settings.sheet), ".")
-    return observations(from_text(content, settings), settings)
+    table = from_workbook(content, settings) if is_workbook else from_text(content, settings)
+    with np.errstate(all="ignore"):
+        kept = observations(table, settings.keep_rows)
+    body, left_out = table.body, table.body.index[~kept].tolist()
+    if left_out:
+        body, rows = body[kept], f"Row{'s' * (len(left_out) > 1)} {', '.join(map(str, left_out))}"
+        table.notes.append(f"{rows}: left out as a summary or a footnote.")
+    if table.gaps_from and len(body):
+        every = range(table.gaps_from, body.index[-1] + 1)
+        body = body.reindex(sorted(set(every) - set(left_out) - settings.skip_rows))
+    return replace(table, body=body)
 
 
-def numbers(table: Table, j: int, *, censored: bool = False) -> Column:
+def numbers(table: Table, j: int, *, censored: bool = False) -> tuple[Array, Array]:
     column = table.column(j, censored=censored)
-    if np.isnan(column.values).all():
+    if np.isnan(column[0]).all():
         found = f"Column {table.names[j]!r} holds no numbers. Name another with "
         raise InputError("no-numbers", found, Option("column", ...), ".")
     return column
@@ -178,29 +187,22 @@ def find_column(table: Table, name: str | None, taken: Iterable[int] = ()) -> in
     found = [j for j in free if _holds_numbers(table, j) or (len(names) == 1 and len(table.body))]
     # An index as pandas and R write it, or notes at the side, are no rivals to a named column.
     found = [j for j in found if table.header[j] not in ("", "Unnamed: 0")] or found
-    if len(found) == 1 and not (len(free) > 1 and _counts_rows(table, found[0])):
-        return found[0]
+    remedy = ". Name one with ", Option("column", ...), "."
     if len(found) > 1:
-        code, problem = "several-columns", "Several columns hold numbers: "
-    else:
-        code, problem = "no-numbers", "No column of measurements was found among "
-    problem += listed(names[j] for j in (found if len(found) > 1 else free))
-    if len(found) > 1 and len(table.body) == 1:
-        raise InputError(code, problem, ". Put each observation in a row of its own.")
-    raise InputError(code, problem, ". Name one with ", Option("column", ...), ".")
+        problem = f"Several columns hold numbers: {listed(names[j] for j in found)}"
+        hint = " Each observation needs a row of its own." * (len(table.body) == 1)
+        raise InputError("several-columns", problem, *remedy, hint)
+    if not found or (len(free) > 1 and _counts_rows(table, found[0])):
+        problem = f"No column of measurements was found among {listed(names[j] for j in free)}"
+        raise InputError("no-numbers", problem, *remedy)
+    return found[0]
 
 
 def _holds_numbers(table: Table, j: int) -> bool:
-    return holds_numbers(map(str, table.body[j].dropna().iloc[:HEAD]))
+    return any(looks_numeric(str(cell)) for cell in table.body[j].dropna().iloc[:HEAD])
 
 
 def _counts_rows(table: Table, j: int) -> bool:
-    """Whether a column is called an identifier, or comes first and runs like one."""
-    if re.search(r"(\b|_)(id|no|nr)\.?$", key(table.names[j])):
-        return True
-    values = table.column(j, strict=False).values
-    if j > 0 or len(values) < 2 or (values != values.round()).any():
-        return False
-    # Digits in another column may be measurements in a spelling that we do not know.
-    rival = any(re.search(r"\d", str(cell)) for cell in table.body.iloc[0, 1:])
-    return bool((np.diff(values) > 0 if rival else np.diff(values) == 1).all())
+    """Whether a column is called an identifier, or comes first and rises by 1."""
+    serial = j == 0 and set(np.diff(table.column(j, strict=False)[0])) == {1}
+    return serial or key(table.names[j].replace("_", " ")).split()[-1:] == ["id"]

@@ -9,9 +9,8 @@ import numpy as np
 from .._base.checks import Array
 from .._base.messages import DATA, InputError, Option, Wording
 from .._data.sample import COVARIATES, Sample
-from .numerals import tidy
 from .read import find_column, load, numbers
-from .table import Table
+from .table import Table, tidy
 
 #: The options that name a column: one beside the values, and any.
 BESIDE = ("counts", "censored", *COVARIATES)

@@ -1,17 +1,34 @@
-"""The bytes of a file, unpacked and within the limit."""
+"""The bytes of a file, within the limits, and what the user has said about it."""
 
 import gzip
 import io
 import os
 import zlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 #: Reading takes several times this much memory.
 MAX_BYTES = 200_000_000
+#: About 400 MB as floats.
+MAX_CELLS = 50_000_000
 #: A message lists no more names than this.
 MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user has said about a file. `read_sample` describes each."""
+
+    #: The columns asked for, which help to find the header and the sheet.
+    wanted: tuple[str, ...] = ()
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    skip_rows: frozenset[int] = frozenset()
+    keep_rows: frozenset[int] = frozenset()
 
 
 def content_of(path: str | os.PathLike[str] | IO[bytes]) -> bytes:
@@ -21,7 +38,6 @@ def content_of(path: str | os.PathLike[str] | IO[bytes]) -> bytes:
             raise ValueError(f"{str(path)!r} is a folder. Name a file in it.")
         if not file.exists():
             raise FileNotFoundError(f"There is no file {str(path)!r}. Check its name and folder.")
-        check_bytes(file.stat().st_size)
         with file.open("rb") as stream:
             return content_of(stream)
     if not hasattr(path, "read") or isinstance(path, io.TextIOBase):
@@ -48,6 +64,18 @@ def check_bytes(size: int) -> None:
             f"The file, unpacked, is past the limit of {MAX_BYTES / 1e6:g} MB. Save the column "
             "that you need in a file of its own, or its distinct values with their counts."
         )
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise ValueError(
+            f"The table has {rows:,} rows and {columns:,} columns, past the limit of "
+            f"{MAX_CELLS:,} cells. Save the columns that you need in a file of their own."
+        )
+
+
+def key(name: str) -> str:
+    return " ".join(name.strip("#'\"\ufeff \t").casefold().split())
 
 
 def listed(names: Iterable[str]) -> str:

@@ -5,9 +5,9 @@ import zipfile
 from typing import Any
 
 from .._base.messages import InputError, Option
-from .header import Rows, find_header, head_of, key, numeric_columns
-from .source import check_bytes, listed
-from .table import Settings, Table, check_size
+from .header import Rows, find_header, head_of
+from .source import Settings, check_bytes, check_size, key, listed
+from .table import Table, looks_numeric
 
 #: How an xlsx or ods file starts, and an xls file.
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -19,7 +19,7 @@ def from_workbook(content: bytes, settings: Settings) -> Table:
     sheets = _sheets(content, settings.sheet)
     heads = {name: head_of(map(_as_text, rows), settings) for name, rows in sheets.items()}
     name = _choose(heads, set(map(key, settings.wanted)))
-    header, start, notes = find_header(heads[name], settings)
+    header, start = find_header(heads[name], settings)
     rows = {number: row for number, row in enumerate(sheets[name][start:], start + 1) if row}
     body = pd.DataFrame(list(rows.values()), list(rows), dtype=object)
     header = header or [""] * body.shape[1]
@@ -27,7 +27,7 @@ def from_workbook(content: bytes, settings: Settings) -> Table:
     filled = body.notna() & ~body.map(lambda cell: isinstance(cell, str) and not cell.strip())
     body = body.where(filled)[filled.any(axis=1) & ~body.index.isin(list(settings.skip_rows))]
     alone = (sum(map(bool, header)) or filled.any().sum()) == 1
-    return Table(body, header, start + 1, notes, settings.decimal, gaps_are_missing=alone)
+    return Table(body, header, [], settings.decimal, gaps_from=start + 1 if alone else None)
 
 
 def _sheets(content: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
@@ -40,9 +40,8 @@ def _sheets(content: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
     sheets, cells = {}, 0
     try:
         if content.startswith(ZIP):
-            check_bytes(
-                sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist)
-            )
+            parts = zipfile.ZipFile(io.BytesIO(content)).filelist
+            check_bytes(sum(part.file_size for part in parts))
         book = calamine.load_workbook(io.BytesIO(content))
         for name in book.sheet_names:
             if wanted is None or key(name) == key(wanted):
@@ -67,8 +66,9 @@ def _as_text(row: list[Any]) -> list[str]:
 
 def _choose(heads: dict[str, Rows], wanted: set[str]) -> str:
     """The only sheet with the columns that are wanted, or else with numbers."""
-    useful = [name for name, rows in heads.items() if numeric_columns(rows)]
-    named = [n for n in useful if wanted <= {key(cell) for row in heads[n] for cell in row}]
+    cells = {name: {cell for row in head.values() for cell in row} for name, head in heads.items()}
+    useful = [name for name in heads if any(map(looks_numeric, cells[name]))]
+    named = [name for name in useful if wanted <= set(map(key, cells[name]))]
     choices = named or useful or list(heads)[:1]
     if len(choices) > 1:
         found = f"The workbook has the sheets {listed(choices)}. Name one with "
