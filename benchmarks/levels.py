@@ -60,8 +60,8 @@ def finds_three(trial):
 
 
 def normal():
-    cases = [(1, 30, 2000), (1, 200, 2000), (1, 5000, 1000), (2, 300, 1000), (3, 300, 500)]
-    cases = [(mt.Normal(), *case) for case in cases] + [(mt.Normal(equal_scale=True), 1, 500, 2000)]
+    cases = [(1, 30, 1000), (1, 200, 1000), (1, 5000, 500), (2, 300, 500), (3, 300, 300)]
+    cases = [(mt.Normal(), *case) for case in cases] + [(mt.Normal(equal_scale=True), 1, 500, 1000)]
     header("family", "k", "n", "samples", "too many")
     for family, k, n, samples in cases:
         found = Parallel(-1)(delayed(overshoots)(family, k, n, i) for i in range(samples))

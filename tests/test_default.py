@@ -59,7 +59,8 @@ def test_a_rare_group_that_stands_clear_is_found_in_a_large_sample(shape):
     x = np.r_[ideal(shape, 60_000), ideal(shape, 60) + 8 * shape.std()]
     selection = select(x)
     assert selection.k == 2
-    assert selection.fit.membership.argmax(axis=1).sum() == pytest.approx(60, abs=6)
+    labels = selection.fit.membership.argmax(axis=1)
+    assert labels[-60:].mean() > 0.9 and labels[:-60].mean() < 0.001
 
 
 def test_overlapping_normal_groups_are_still_found():

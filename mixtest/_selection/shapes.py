@@ -49,19 +49,23 @@ RARE, RARE_CLEAR = 0.01, 0.8
 OVERLAP_CHARGE = 2
 #: And this much for each observation: less in a rigid family, whose mixtures imitate few shapes
 #: better than one component does of a family that can bend.
-RIGID_CHARGE, BENDING_CHARGE = 0.002, 0.005
+RIGID_CHARGE, BENDING_CHARGE = 0.001, 0.005
 #: Two components that can bend imitate almost any shape, as far as the uniform, on which they gain
 #: 0.07. So to raise the number of groups, such a component must gain this much more.
 BENDING_HURDLE = 0.07
 RIGID = ("normal", "poisson", "binomial", "beta-binomial")
+#: Groups tend to share their shape, so beyond the first a shape costs this in place of log n.
+FURTHER_SHAPE = 4
 #: The basic family wins a near tie: the others start this far behind in log-likelihood.
 HEAD_START = 1
 #: More than one component may be added at once for a peak whose valley falls to this share, if it
 #: holds enough observations that chance would not dig so deep.
 PEAK, PEAK_EVIDENCE = 0.5, 4
-#: The basic family is grown for as long as a component gains this, net of its charge: about what
-#: a test needs. Evenly spaced groups gain little until there is a component for each.
-PROMISING = 6
+#: Up to this n, mending a shape gains too little to draw a component away from a rare group.
+RARE_N = 1000
+#: About the gain in log-likelihood that a test needs. The basic family is grown for as long as a
+#: component makes it, net of its charge.
+SIGNIFICANT = 6
 
 
 @dataclass(frozen=True)
@@ -100,9 +104,8 @@ class Candidate:
     @cached_property
     def score(self) -> float:
         """On the scale of BIC: smaller is better."""
-        # Groups tend to share their shape, so only the first one's costs the full log n.
         shapes = max(self.search.family.n_parameters(1) - 2, 0) * (self.k - 1)
-        discount = shapes * max(np.log(self.fit.n) - 2, 0)
+        discount = shapes * max(np.log(self.fit.n) - FURTHER_SHAPE, 0)
         charge = self.charge(RIGID_CHARGE if self.name in RIGID else BENDING_CHARGE)
         # Rounding down or up is one more thing that was chosen to fit.
         turned = self.search.data.recording.direction != "to the nearest"
@@ -110,6 +113,12 @@ class Candidate:
         return self.fit.bic - discount + 2 * charge
 
     def beats(self, other: "Candidate") -> bool:
+        if self.basic and other.basic:
+            # No other shape has shown an advantage, so the standard is a test's, and not BIC's.
+            more_overlap = self.k - self.clear_groups - other.k + other.clear_groups
+            needed = SIGNIFICANT * (self.k - other.k) + RIGID_CHARGE * self.fit.n * more_overlap
+            if self.fit.loglik - other.fit.loglik > needed:
+                return True
         # Roughly half the squared z-score of a valley's count against that of the smallest peak.
         evidence = self.fit.n * np.exp(self.optimum.theta[0].min()) * (1 - self._valleys**0.5) ** 2
         peaks = 1 + np.count_nonzero((self._valleys < PEAK) & (evidence > PEAK_EVIDENCE))
@@ -148,7 +157,7 @@ class Comparison:
         for k in range(self.k_min, self.last + 1):
             yield (candidate := Candidate(self.basic, self.basic.converged(k), True))
             net = candidate.fit.loglik - candidate.charge(RIGID_CHARGE)
-            if net - previous < min(PROMISING, 1.5 * np.log(candidate.fit.n)):
+            if net - previous < min(SIGNIFICANT, 1.5 * np.log(candidate.fit.n)):
                 return
             previous = net
 
@@ -175,7 +184,7 @@ class Comparison:
         In a large sample the best fit of one more component may mend the shape, and miss this.
         """
         search, model = best.search, Model(best.search.family)
-        if best.k >= self.last or RIGID_CHARGE * best.fit.n < OVERLAP_CHARGE:
+        if best.k >= self.last or best.fit.n <= RARE_N:
             return None
         batch, theta = search.coarse.as_points, best.optimum.theta
         starts = in_the_tails(search.family, batch, theta)
