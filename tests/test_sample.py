@@ -160,6 +160,15 @@ def test_counts_without_their_zeros():
     assert mean / -np.expm1(-mean) == pytest.approx(x[x > 0].mean(), rel=1e-5)
 
 
+def test_a_class_of_counts_that_starts_at_zero():
+    lower, upper = np.array([0, 2, 10, 50]), np.array([1, 9, 49, 999])
+    counts = np.array([800, 100, 70, 30])
+    sample = mt.Sample.from_intervals(lower - 0.5, upper + 0.5, counts=counts)
+    fit = mt.fit(sample, 1, family=mt.NegativeBinomial(shape=0.05))
+    theirs = stats.nbinom(0.05, 0.05 / (0.05 + fit.mixture.loc[0]))
+    assert fit.loglik == pytest.approx(counts @ np.log(theirs.cdf(upper) - theirs.cdf(lower - 1)))
+
+
 def test_known_errors():
     sample, _ = with_errors(np.random.default_rng(0))
     x, errors = sample.lower, sample.errors

@@ -19,7 +19,10 @@ def interval_terms(family: Family, intervals: Observations, theta: Array) -> tup
     values, support = family.to_values(theta[1:, ..., None]), family.support
     lower, upper, bounded = intervals.lower, intervals.upper, np.isfinite(intervals.width)
     width = np.where(bounded, intervals.width, 0)
-    shares, statistics = family.terms(intervals.x + NODES * width, np.log(WEIGHTS), *values)
+    nodes = intervals.x + NODES * width
+    if support.step:  # A class of counts reaches half a step past the first and the last count.
+        nodes = nodes.clip(support.low, support.high)
+    shares, statistics = family.terms(nodes, np.log(WEIGHTS), *values)
     logs = normalise(shares) + np.log(np.where(bounded, width, 1))
     scores = np.array(family.scores([(shares * s).sum(axis=0) for s in statistics], *values))
 
