@@ -132,7 +132,7 @@ def families():
     header("family", "weights", "components", "alr", "lrt", "mlrt")
     for seed, truth in enumerate(truths):
         study = mt.power(truth, 50, method=["alr", "lrt", "mlrt"], n_trials=2000, rng=seed)
-        places = getattr(truth, truth.family.parameters[0])
+        places = getattr(truth, truth.family.names[0])
         row(
             truth.family,
             truth.weights.tolist(),

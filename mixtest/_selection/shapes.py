@@ -92,11 +92,13 @@ class Candidate:
     def _valleys(self) -> Array:
         return valleys(self.search.family, self.optimum.theta)
 
+    def _peaks(self, depth: float) -> int:
+        return 1 + int(np.sum(self._valleys < depth))
+
     @property
     def clear_groups(self) -> int:
-        deep, shallow = (np.count_nonzero(self._valleys < d) for d in (CLEAR, RARE_CLEAR))
-        rare = np.count_nonzero(self.optimum.theta[0] < np.log(RARE))
-        return int(min(1 + deep + rare, 1 + shallow, self.k))
+        rare = int(np.sum(self.optimum.theta[0] < np.log(RARE)))
+        return min(self._peaks(CLEAR) + rare, self._peaks(RARE_CLEAR), self.k)
 
     def charge(self, each: float) -> float:
         return (self.k - self.clear_groups) * (OVERLAP_CHARGE + each * self.fit.n)
@@ -123,9 +125,7 @@ class Candidate:
         evidence = self.fit.n * np.exp(self.optimum.theta[0].min()) * (1 - self._valleys**0.5) ** 2
         peaks = 1 + np.count_nonzero((self._valleys < PEAK) & (evidence > PEAK_EVIDENCE))
         within_reach = self.k <= other.k + 1 or peaks > other.k
-        new_peaks = np.count_nonzero(self._valleys < RARE_CLEAR) - np.count_nonzero(
-            other._valleys < RARE_CLEAR
-        )
+        new_peaks = self._peaks(RARE_CLEAR) - other._peaks(RARE_CLEAR)
         unclear = self.k - other.k - max(min(self.clear_groups - other.clear_groups, new_peaks), 0)
         hurdle = BENDING_HURDLE * self.fit.n * max(unclear, 0) * (self.name not in RIGID)
         return bool(within_reach and self.score + 2 * hurdle < other.score)

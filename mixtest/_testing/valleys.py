@@ -74,7 +74,7 @@ class Scan:
         """The weakest score of the best chain, by its number of steps, last interval and column."""
         chains = np.full((self.steps + 1, *held.shape), -np.inf)
         chains[0] = np.inf
-        for right in np.flatnonzero(self.n_left):
+        for right in np.flatnonzero(self.n_left).tolist():
             scores = self._scores(right, held, loglik)
             for step in range(self.steps):
                 weakest = np.minimum(chains[step, : self.n_left[right]], scores[step % 2])
