@@ -168,3 +168,17 @@ def test_claims():
     assert selection.k == 1
     assert selection.fit.mixture.loc == pytest.approx([rows.x.sum() / rows.exposure.sum()])
     assert_near(selection.fit, loc=0.4)
+
+
+@pytest.mark.parametrize("step", [0.4, 0.5, 0.7, 1])
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_the_peaks_and_valleys_of_coarsely_rounded_groups_are_no_comb(k, step):
+    x = mt.Mixture("normal", loc=4.3 * np.arange(k)).sample(50_000, k)
+    x = step * np.round(x / step)
+    assert mt.fit(x, k).loglik == pytest.approx(mt.fit(mt.Sample(x, resolution=step), k).loglik)
+
+
+@pytest.mark.parametrize(("step", "mean"), [(0.2, 8), (0.5, 7.5), (2, 80), (5, 75), (50, 750)])
+def test_even_steps_that_just_pass_a_power_of_ten_are_not_significant_figures(step, mean):
+    x = step * np.round(np.random.default_rng(0).normal(mean, mean / 7, 50_000) / step)
+    assert mt.fit(x, 1).loglik == pytest.approx(mt.fit(mt.Sample(x, resolution=step), 1).loglik)

@@ -149,6 +149,10 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     cells = np.unique(_cell(comb, np.flatnonzero(table)))
     in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
     teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
+    # A tooth's excess over its neighbours is also their deficit, and at least half of it must show.
+    # Around the peak or valley of a smooth density, the neighbours depart the same way instead.
+    excess = np.sign(comb.z) * (own - beside)
+    sharp = -excess.take([teeth - 1, teeth + 1], mode="clip").sum() > excess[teeth].sum() / 2
     own, beside = own[teeth], beside[teeth]
     spikes = np.count_nonzero(_z(own, beside, 3) > EVIDENT_Z)
     among_others = spikes >= LEAST_SPIKES and np.count_nonzero(table) >= VALUES_PER_SPIKE * len(
@@ -168,7 +172,7 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    return bool((in_a_row or among_others) and felt and alike and not shoulders)
+    return bool((in_a_row or among_others) and sharp and felt and alike and not shoulders)
 
 
 def _cell(comb: Comb, numbers: Array) -> Array:

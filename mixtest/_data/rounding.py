@@ -158,6 +158,7 @@ def _decimal_unit(values: Array) -> float:
 
 def _significant_figures(values: Array, counts: Array) -> tuple[Grid, str] | None:
     """Values whose step grows tenfold at each power of ten."""
+    recorded = values, counts
     counts, values = counts[values != 0], np.abs(values[values != 0])
     decades = np.floor(np.log10(values) + 1e-7)
     for figures in range(1, MOST_FIGURES + 1):
@@ -171,6 +172,10 @@ def _significant_figures(values: Array, counts: Array) -> tuple[Grid, str] | Non
     needed = fits & (_off_lattice(values / steps, 0, 10) > 0.05)
     lowest = decades[needed].min() if needed.any() else np.inf
     if len(np.unique(values[fits & (decades > lowest)])) < 3:
+        return None
+    # Halves that reach just past 10 have two figures too, but for a few that are no codes.
+    even = None if fits.all() else _lattice(*recorded)
+    if even and np.ptp(even.knots) > 1.5 * 10.0 ** (lowest - figures + 1):
         return None
     knots = 10.0 ** np.arange(lowest + 1, min(decades.max(), lowest + 30) + 2)
     numbers = 10.0**figures * (1 + 0.9 * np.arange(len(knots)))
