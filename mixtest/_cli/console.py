@@ -1,14 +1,15 @@
 """The command's words: options as flags, in signs that the console can show."""
 
 import sys
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
 from .._base.messages import Option
 from .._families.base import NAMED
 from .._files.sample import ROLES, FileWording
 
-FAMILIES: dict[str, Any] = NAMED
+#: A family's fields are its flags. One that a program defines without fields is not offered.
+FAMILIES: dict[str, Any] = {name: kind for name, kind in NAMED.items() if is_dataclass(kind)}
 #: The type of each option that some family has.
 FAMILY_OPTIONS = {
     field.name: (*get_args(field.type), field.type)[0]
