@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from hypothesis import settings
 
 # A bar appears only when work is slow, which would make the notebooks' output depend on timing.
@@ -11,3 +12,14 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_the_packages_families():
+    """Defining a family registers its name, which must not outlast a test or an example."""
+    from mixtest._families.base import NAMED  # After the settings above, which NumPy reads once.
+
+    before = set(NAMED)
+    yield
+    for name in NAMED.keys() - before:
+        del NAMED[name]
