@@ -12,7 +12,6 @@ from scipy import special, stats
 from support import ideal
 
 import mixtest as mt
-from mixtest._families.base import NAMED
 from mixtest._testing.methods import METHODS, Method
 
 PACKAGE = Path(mt.__file__).parent
@@ -111,13 +110,10 @@ def test_a_new_family_is_one_class():
             return loc + scale * special.logit(q ** (1 / shape))
 
     skewed = ideal(stats.genlogistic(4), 200)
-    try:
-        one, two = (
-            mt.select_order(x, family="generalised-logistic", n_resamples=19, rng=0)
-            for x in (skewed, np.r_[skewed, ideal(stats.genlogistic(0.5, 25), 100)])
-        )
-    finally:
-        del NAMED["generalised-logistic"]
+    one, two = (
+        mt.select_order(x, family="generalised-logistic", n_resamples=19, rng=0)
+        for x in (skewed, np.r_[skewed, ideal(stats.genlogistic(0.5, 25), 100)])
+    )
     assert (one.k, two.k) == (1, 2)
     found = one.fit.mixture
     assert [*found.shape, *found.loc, *found.scale] == pytest.approx(

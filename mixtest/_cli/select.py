@@ -7,11 +7,18 @@ from dataclasses import MISSING, fields
 from typing import Any
 
 from .._base.messages import BadInput
-from .._families.base import NAMED
 from .._files.sample import ROLES, Columns
 from .._selection.select import select_order
 from .._testing.methods import METHODS
-from .console import FAMILY_OPTIONS, FLAGS, METHOD_OPTIONS, READING_OPTIONS, FlagWording, say
+from .console import (
+    FAMILIES,
+    FAMILY_OPTIONS,
+    FLAGS,
+    METHOD_OPTIONS,
+    READING_OPTIONS,
+    FlagWording,
+    say,
+)
 from .picture import draw, picture_path
 from .record import as_json
 
@@ -75,7 +82,7 @@ def _model(options: argparse.Namespace) -> dict[str, Any]:
         model["method"] = method
     if options.family or any(getattr(options, name) is not None for name in FAMILY_OPTIONS):
         name = options.family or "normal"
-        kind = NAMED[name]
+        kind = FAMILIES[name]
         model["family"] = kind(**_given(options, FAMILY_OPTIONS, kind, f"--family {name}"))
     return model
 
