@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - numpy>=2.0,<2.5  # Later versions draw other binomials, which moves the saved figures.
+  - numpy>=2.0.1,<2.5  # Later versions draw other binomials, which moves the saved figures.
   - scipy>=1.13
   - matplotlib-base>=3.9
   - pandas>=2.2.2
@@ -18,6 +18,7 @@ dependencies:
   - nbval>=0.11
   - nbgrader>=0.9.5
   - hypothesis>=6.100
+  - numpydoc>=1.8
   - openpyxl>=3.1
   - distributed>=2024.6
   - scikit-learn>=1.6
