@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy import special, stats
-from support import assert_rate, seeds, two_groups
+from support import assert_rate, ideal, seeds, two_groups
 
 import mixtest as mt
-from mixtest._testing.methods import average
 
 FAMILIES = [
     mt.Normal(),
@@ -20,31 +19,110 @@ FAMILIES = [
 ]
 
 
-@pytest.mark.parametrize("gap", [0, 2.5, 3.5])
-def test_statistic_is_the_stated_average(monkeypatch, gap):
-    """Against an integral over the stated mixtures, on 65,536 points and from SciPy's densities."""
-    monkeypatch.setattr(average, "KEPT", 10**6)
-    monkeypatch.setattr(average, "TIGHT", 1e-300)
-    x = two_groups(60, gap=gap)
-    u = stats.qmc.Sobol(3, scramble=False).random(2**16).T[..., None]
-    w, m, s = 0.5 * (2 / 60) ** u[0], 10 * u[1] - 5, 0.15 * 20 ** u[2]
-    sd = np.sqrt(1 - w + w * s**2 + w * (1 - w) * m**2)
-    y = w * m + sd * stats.zscore(x)
-    density = sd * ((1 - w) * stats.norm.pdf(y) + w * stats.norm.pdf(y, m, s))
-    ratios = np.exp((np.log(density) - stats.norm.logpdf(stats.zscore(x))).sum(axis=1))
-    expected = 2 * np.log1p(np.average(ratios, weights=w.ravel() ** 1.25))
-    found = mt.order_test(x, method="alr", n_resamples=1).statistic
-    assert found == pytest.approx(expected, rel=0.1, abs=0.05)
+def lattice(n):
+    """The lighter component's weight, gap and relative width, and each mixture's prior weight."""
+    u, v, t = np.tile((np.outer([1, 94, 668], np.arange(1021)) % 1021 + 0.5) / 1021, 2)
+    t = t * np.sqrt(np.log(3)) - (1 - t) * np.sqrt(-np.log(0.15))
+    w, gap, width = 0.5 * (2 / n) ** u**2, np.repeat([5, -5], 1021) * v**2, np.exp(t * abs(t))
+    # The density w^¼ in the weight is w^1.25 in its logarithm. The rest is the Jacobian.
+    return w, gap, width, w**1.25 * u * v * abs(t)
 
 
-@pytest.mark.parametrize("family", FAMILIES, ids=str)
+def average_ratio(x):
+    """Over the 512 mixtures of mean 0 and variance 1 whose expected gain is nearest to 9."""
+    n = len(x)
+    w, gap, width, prior = lattice(n)
+    sd = np.sqrt(1 - w + w * width**2 + w * (1 - w) * gap**2)
+
+    def log_ratios(z):
+        y = w * gap + sd * z[:, None]
+        density = sd * ((1 - w) * stats.norm.pdf(y) + w * stats.norm.pdf(y, gap, width))
+        return np.log(density) - stats.norm.logpdf(z[:, None])
+
+    # Expectations take the tails to end where a thousandth of an observation lies beyond.
+    grid, reach = np.linspace(-7, 7, 701), stats.norm.isf(0.001 / n)
+    grid, chances = grid.clip(-reach, reach), stats.norm.pdf(grid) / stats.norm.pdf(grid).sum()
+    scores = np.column_stack([grid, grid**2 - chances @ grid**2])
+    scores /= np.sqrt(chances @ scores**2)
+
+    def less_scores(values):
+        return values - scores @ (scores.T * chances @ values)
+
+    logs = log_ratios(grid)
+    roots = less_scores(np.exp(logs / 2))
+    gain = 4 * n * chances @ (roots - chances @ roots) ** 2
+    kept = np.argsort(abs(np.log(gain / 9)))[:512]
+    # The scores sum to 0 at the fit, so a ratio may be scaled to mean 1 with or without them.
+    mean = np.minimum(chances @ np.exp(logs), chances @ np.exp(less_scores(logs)))
+    ratios = np.exp(log_ratios(stats.zscore(x)).sum(axis=0)) / mean**n
+    return np.average(ratios[kept], weights=prior[kept])
+
+
+def poisson_ratio(held, expected):
+    return stats.poisson.pmf(held, held) / stats.poisson.pmf(held, min(held, expected))
+
+
+def crowded_run(x):
+    """The ratio of the most crowded run of neighbours, over the number of runs."""
+    expected, runs = len(x) * stats.norm.cdf(np.sort(stats.zscore(x))), (3, 5, 8, 13, 21)
+    ratios = [poisson_ratio(m, (expected[m:] - expected[:-m]).min()) for m in runs]
+    return max(ratios) / (len(runs) * len(x))
+
+
+def statistic(x):
+    return mt.order_test(x, method="alr", n_resamples=1).statistic
+
+
+SMALL_SAMPLES = {
+    "one group": lambda n: two_groups(n, gap=0),
+    "overlapping": lambda n: two_groups(n, gap=3.5),
+    "apart": lambda n: two_groups(n, gap=6),
+    "two far out": lambda n: np.r_[two_groups(n - 2, gap=0), 4, 4.4],
+    "a tight cluster": lambda n: np.r_[two_groups(n - 9, gap=0), 0.3 + two_groups(9, 1, 0) / 1000],
+}
+
+
+@pytest.mark.parametrize("n", [30, 60, 100])
+@pytest.mark.parametrize("name", SMALL_SAMPLES)
+def test_statistic_is_the_stated_average(name, n):
+    """The library interpolates each log ratio in a table, which is good to about 0.001 a value."""
+    x = SMALL_SAMPLES[name](n)
+    expected = 2 * np.log1p(average_ratio(x) + 0.01 * crowded_run(x))
+    assert statistic(x) == pytest.approx(expected, abs=0.002 * n)
+
+
+@pytest.mark.parametrize(
+    ("n", "w", "gap", "width"),
+    [(400, 0.3, 2.2, 1), (400, 0.05, 3, 1), (3000, 0.3, 1.6, 1), (3000, 0.3, 0, 0.55)],
+)
+def test_bins_keep_the_stated_average_of_a_large_sample(n, w, gap, width):
+    """An average over the whole lattice would be about 3 lower."""
+    x = ideal(mt.Mixture("normal", [1 - w, w], [0, gap], [1, width]), n)
+    assert statistic(x) == pytest.approx(2 * np.log1p(average_ratio(x)), abs=1)
+
+
+def test_a_crowded_bin_has_its_share_of_the_average():
+    x = np.r_[ideal(stats.norm(), 2000), [0.3] * 100].round(1)
+    expected = len(x) * np.ptp(stats.norm.cdf([0.25, 0.35], x.mean(), x.std()))
+    ratio = poisson_ratio(np.sum(x == 0.3), expected)
+    # The range holds 50 to 100 bins, and as many pairs of them.
+    low, high = 2 * np.log(0.01 * ratio / np.array([200, 100]))
+    assert low < statistic(mt.Sample(x, resolution=0.1)) < high
+
+
 @pytest.mark.parametrize("n", [25, 400])
-def test_level_with_each_samples_own_bootstrap(family, n):
+def test_level_with_each_samples_own_bootstrap(n):
+    """Each family alone shows a gross fault, and all together a slight one that they share."""
     rng = np.random.default_rng(n)
-    samples = mt.Mixture(family).sample((100, n), rng)
-    p = np.array([mt.order_test(x, family=family, n_resamples=19, rng=rng).pvalue for x in samples])
-    for level in (0.1, 0.5):
-        assert_rate(p <= level, level)
+
+    def pvalues(family):
+        samples = mt.Mixture(family).sample((100, n), rng)
+        return [mt.order_test(x, family=family, n_resamples=19, rng=rng).pvalue for x in samples]
+
+    found = np.array([pvalues(family) for family in FAMILIES])
+    for p in (*found, found.ravel()):
+        for level in (0.1, 0.5):
+            assert_rate(p <= level, level)
 
 
 @settings(max_examples=20)

@@ -178,7 +178,10 @@ def test_counts_stay_with_their_values(run, tmp_path):
     ],
 )
 def test_options_reach_the_model(run, options, name, value):
-    assert json.loads(run(*SELECT, "--k-max", 2, "--json", *options)[1])["settings"][name] == value
+    """The settings echo the command line. The mixture and the test show what was used."""
+    record = json.loads(run(*SELECT, "--k-max", 2, "--json", *options)[1])
+    used = vars(mt.Mixture.from_dict(record).family) | record["tests"][0]["options"]
+    assert record["settings"][name] == used[name] == value
 
 
 @pytest.mark.parametrize(
@@ -219,7 +222,7 @@ def test_options_reach_the_model(run, options, name, value):
 )
 def test_mistakes_get_one_line(run, arguments, message):
     status, out, err = run(*arguments)
-    assert status in (1, 2) and out == ""
+    assert (status, out) == (2 if "--help" in err else 1, "")
     assert message in err and err.count("\n") == 1
 
 
@@ -253,7 +256,7 @@ def test_a_closed_pipe_is_quiet():
     os.close(reader)
     done = subprocess.run(command(*SELECT), stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert done.returncode != 0 and done.stderr == b""
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_standard_input_and_an_ascii_console():

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal, stats
-from support import DATA, ideal, sample_file, seeds, two_groups
+from support import DATA, ideal, sample_file, scipy_cdf, seeds, two_groups
 
 import mixtest as mt
 from mixtest._selection.edges import truncated_aic
@@ -178,6 +178,10 @@ def test_logliks_are_comparable_between_counts_and_rounded_values():
     x = mt.datasets.load("horsekicks")
     table, shares = select(x).by_family, np.bincount(x.astype(int)) / len(x)
     assert table.index[0] == "poisson"
+    assert table.loglik["poisson"] == pytest.approx(stats.poisson.logpmf(x, x.mean()).sum())
+    normal = mt.fit(x, int(table.k["normal"])).mixture
+    cells = scipy_cdf(normal, x + 0.5) - scipy_cdf(normal, x - 0.5)
+    assert table.loglik["normal"] == pytest.approx(np.log(cells).sum(), abs=0.01)
     assert (table.loglik <= len(x) * shares @ np.log(shares)).all()
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
-from support import INTEGRALS, assert_rate, two_groups
+from support import INTEGRALS, assert_rate, in_scipy, two_groups
 
 import mixtest as mt
 from mixtest._integrals.density import Density
@@ -297,12 +297,22 @@ def test_statistics_are_the_integrals_of_the_fits(truth):
     x, options = truth.sample(300, rng=0), {"family": truth.family, "n_resamples": 19, "rng": 0}
     test = mt.order_test(x, method="d", **options)
     p, q = test.alt_fit.mixture, test.null_fit.mixture
-    pieces = [(-np.inf, 0), (0, 20), (20, np.inf)]
-    plain = sum(integrate.quad(lambda t: (p.pdf(t) - q.pdf(t)) ** 2, *ends)[0] for ends in pieces)
-    assert test.statistic == approx(plain * q.scale[0], 1e-6)
-    for index, unit in (({"alpha": 0}, 1), ({"beta": 2}, q.scale[0] ** 2)):
+    parts, (null,) = in_scipy(p), in_scipy(q)
+
+    def plain(function):
+        def integrand(t):
+            log_p = special.logsumexp([one.logpdf(t) for one in parts], 0, np.c_[p.weights])
+            return function(np.exp(log_p), np.exp(null.logpdf(t)), log_p - null.logpdf(t))
+
+        return plain_integral(integrand, q.family.support)
+
+    assert test.statistic == approx(plain(lambda a, b, _: (a - b) ** 2) * q.scale[0], 1e-6)
+    for index, value in [
+        ({"alpha": 0}, plain(lambda a, b, log_ratio: -b * log_ratio)),
+        ({"beta": 2}, plain(lambda a, b, _: (a - b) ** 2 * (a + 2 * b) / 6) * q.scale[0] ** 2),
+    ]:
         statistic = mt.order_test(x, method="divergence", **options, **index).statistic
-        assert statistic == approx(mt.divergence(p, q, **index) * unit, 1e-4)
+        assert statistic == approx(value, 1e-4)
 
 
 @pytest.mark.parametrize("family", ["normal", mt.Normal(scale=1), "exponential", "cauchy"])
@@ -327,10 +337,15 @@ def test_an_often_infinite_statistic_says_that_it_cannot_reject():
     ids=["normal", "exponential", "cauchy"],
 )
 def test_power_with_the_plain_fit(truth, powers):
-    """Against an independent program's 1,500 samples. The two errors add up to about 0.02."""
+    """Against an independent program's 1,500 samples, rounded to 0.01.
+
+    At a power of a half the two errors add up to about 0.02. They shrink as a binomial's does.
+    """
     methods = {str(index): {"method": "divergence", **index} for index in SEVEN}
     table = mt.power(truth, 50, method=methods, penalty=0, n_trials=4000, rng=0)
-    assert table.power.tolist() == pytest.approx(powers, abs=0.06)
+    for found, expected in zip(table.power, powers, strict=True):
+        error = 0.04 * np.sqrt(expected * (1 - expected))
+        assert found == pytest.approx(expected, abs=max(3 * error, 0.005))
 
 
 def test_modified_lrt_uses_its_limit_only_where_it_holds():

@@ -59,7 +59,7 @@ DOCUMENTED = dict(documented())
 def test_a_docstring_has_its_sections(name):
     thing = DOCUMENTED[name]
     doc = NumpyDocString(inspect.cleandoc(thing.__doc__))
-    assert doc["Summary"] and doc["Examples"]
+    assert any(doc["Summary"]) and doc["Examples"]
     assert doc["Returns"] or inspect.isclass(thing)
     assert doc["References"] or name not in STATISTICAL
     if name not in RESULTS:

@@ -1,11 +1,12 @@
 """Every family against SciPy's own distributions, and with every method."""
 
+import math
 import pickle
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, stats
 from support import (
     METHODS,
     SCIPY,
@@ -50,6 +51,10 @@ SHARED_SHAPE = [
 ]
 
 
+def all_estimated(family):
+    return all(parameter.fixed is None for parameter in family.parameters)
+
+
 def each(truths):
     return pytest.mark.parametrize("truth", truths, ids=lambda truth: str(truth.family))
 
@@ -70,6 +75,48 @@ def test_a_mixture_agrees_with_scipy(truth):
     assert truth.sds == pytest.approx([one.std() for one in theirs], nan_ok=True)
 
 
+def rising(a, x):
+    return math.prod(a + i for i in range(x))
+
+
+#: The textbook's probability of x. The library's own distribution functions for counts are SciPy's.
+MASSES = {
+    "poisson": lambda x, loc: math.exp(-loc) * loc**x / math.factorial(x),
+    "binomial": lambda x, loc: math.comb(TRIALS, x) * loc**x * (1 - loc) ** (TRIALS - x),
+    "negative-binomial": lambda x, loc, shape: (
+        rising(shape, x) / math.factorial(x) * loc**x * shape**shape / (loc + shape) ** (x + shape)
+    ),
+    "beta-binomial": lambda x, loc, shape: (
+        math.comb(TRIALS, x)
+        * rising(loc * shape, x)
+        * rising((1 - loc) * shape, TRIALS - x)
+        / rising(shape, TRIALS)
+    ),
+}
+
+
+@each([truth for truth in WITHOUT_SHAPE + WITH_SHAPE if truth.family.name in MASSES])
+def test_counts_have_the_sums_of_their_written_out_probabilities(truth):
+    family, x = truth.family, np.arange(TRIALS + 1)
+    components = zip(*(getattr(truth, name).tolist() for name in family.names), strict=True)
+    masses = [[MASSES[family.name](i, *values) for i in x.tolist()] for values in components]
+    below = np.cumsum(truth.weights @ masses)
+    for points in (x, x + 0.5):
+        assert truth.cdf(points) == pytest.approx(below, rel=1e-9)
+        assert truth.sf(points) == pytest.approx(1 - below, rel=1e-9)
+    q = np.array([0.01, 0.2, 0.45])
+    for mixture, sums in (truth, below), (truth.component(0), np.cumsum(masses[0])):
+        expected = np.searchsorted(sums, q).tolist()
+        assert mixture.ppf(q).tolist() == mixture.isf(1 - q).tolist() == expected
+
+
+def test_skew_normal_quantiles_cut_off_their_share_of_the_density():
+    """The library's quantiles are SciPy's here too."""
+    one = M("skew-normal", loc=8, scale=1.5, skewness=-0.4)
+    shares = [integrate.quad(one.pdf, -np.inf, end)[0] for end in one.ppf([0.01, 0.7])]
+    assert shares == pytest.approx([0.01, 0.7])
+
+
 @each(WITHOUT_SHAPE + WITH_SHAPE + SHARED_SHAPE)
 def test_a_fit_recovers_the_truth_within_its_errors(truth):
     x = truth.sample(3000, rng=0)
@@ -84,7 +131,7 @@ def test_a_fit_recovers_the_truth_within_its_errors(truth):
     assert repr(pickle.loads(pickle.dumps(fit))) == repr(fit)
 
 
-@each(WITH_SHAPE)
+@each([truth for truth in WITHOUT_SHAPE + WITH_SHAPE if all_estimated(truth.family)])
 def test_errors_are_those_of_scipys_curvature(truth):
     x, names = ideal(truth.component(0), 400), truth.family.names
     fit = mt.fit(x, 1, family=truth.family)

@@ -82,13 +82,15 @@ def test_another_component_never_lowers_the_likelihood(seed):
     assert (np.diff(logliks) > -1e-6).all()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_huge_sample_is_searched_as_well_as_its_replicates(seed):
+def test_a_huge_sample_is_searched_as_well_as_its_replicates():
     """Else a rejection would add the wrong component, and the next test would reject again."""
-    x = mt.Mixture("normal", [0.6, 0.4], [0, 4]).sample(10**6, seed)
-    test = mt.order_test(x, 2, n_resamples=9, rng=0)
-    # Counting in cells moves the statistic by up to about 1.
-    assert 2 * (test.alt_fit.loglik - test.null_fit.loglik) > test.statistic - 1
+    truth = mt.Mixture("normal", [0.6, 0.4], [0, 4])
+    # The modified ratio is mostly 0 here, which any search would reach.
+    options = {"method": "lrt", "n_resamples": 9, "rng": 0}
+    tests = [mt.order_test(truth.sample(10**6, seed), 2, **options) for seed in range(3)]
+    assert max(test.statistic for test in tests) > 2
+    for test in tests:  # Counting in cells moves the statistic by up to about 1.
+        assert 2 * (test.alt_fit.loglik - test.null_fit.loglik) > test.statistic - 1
 
 
 @pytest.mark.parametrize("algorithm", ["sem", "median-em", "median-sem"])

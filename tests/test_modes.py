@@ -12,7 +12,7 @@ from scipy import special, stats
 
 import mixtest as mt
 from mixtest._testing.isotonic import fit_histogram
-from mixtest._testing.valleys import PENALTY, Scan
+from mixtest._testing.valleys import Scan
 
 WAITING = mt.datasets.load("faithful_waiting")
 
@@ -64,7 +64,7 @@ def test_the_statistic_is_that_of_the_best_of_all_chains(histogram, valleys):
         z = np.sign(held[0] - n * even) * np.sqrt(2 * abs(free - level))
         sizes = np.maximum([shares[a:b].sum() for a, b in (left, right)], widths / edges[-1])
         scales = np.sqrt(2 * np.log(np.e * np.array([sum(1 / sizes), 4])))
-        return z - PENALTY * (scales[0] - scales[1])
+        return z - 1.5 * (scales[0] - scales[1])
 
     intervals = [(a, b) for a, b in combinations(range(len(edges)), 2) if b - a <= 4]
     falls = {(a, b): fall(a, b) for a, b in product(intervals, repeat=2)}
@@ -99,9 +99,9 @@ def test_the_statistic_ignores_the_seed_the_units_and_the_order(seed, step, unit
 @pytest.mark.parametrize("modes", [1, 2])
 def test_flat_blocks_are_seldom_rejected(modes):
     rng = np.random.default_rng(0)
-    data = rng.random((60, 100)) + 2 * rng.integers(modes, size=(60, 100))
+    data = rng.random((400, 100)) + 2 * rng.integers(modes, size=(400, 100))
     rejected = sum(quick(x, modes, n_resamples=19, rng=rng).pvalue <= 0.05 for x in data)
-    assert rejected <= stats.binom.ppf(0.999, 60, 0.05)
+    assert rejected <= stats.binom.ppf(0.999, 400, 0.05)
 
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 8])

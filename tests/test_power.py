@@ -35,12 +35,20 @@ def study(truth=TRUTH, **options):
 def test_table():
     table = study()
     assert list(table) == ["n", "method", "level", "power", "low", "high"] and len(table) == 12
-    assert ((table.low <= table.power) & (table.power <= table.high)).all()
     row = table[table.method == "bic"].iloc[-1]
     wilson = stats.binomtest(round(30 * row.power), 30).proportion_ci(method="wilson")
     assert (row.low, row.high) == pytest.approx(wilson)
     assert len(mt.plot_power(table).containers) == 6
     plt.close("all")
+
+
+def test_the_interval_includes_the_error_of_a_shared_null_distribution():
+    """The real level at a critical value from 999 replicates varies as a share of 999 does."""
+    options = KNOWN | {"calibration": "simulated", "n_resamples": 999, "n_trials": 20_000}
+    (row,) = mt.power(F, 20, level=0.5, rng=0, **options).itertuples()
+    half_width = 1.96 * (0.25 / 999 + 0.25 / 20_000) ** 0.5
+    # Each side is a gap between order statistics 31 apart, and so varies by 18%.
+    assert row.high - row.low == pytest.approx(2 * half_width, rel=0.4)
 
 
 def predicted(n):

@@ -128,7 +128,7 @@ def test_a_far_cell_counts_towards_the_limit_only_if_it_is_filled():
     assert_array_equal(mt.read_sample(file), [1.5, 2.5])
     book.active["XFD1048576"] = "note"
     book.save(file := io.BytesIO())
-    with pytest.raises(ValueError, match="limit"):
+    with pytest.raises(ValueError, match="limit"):  # So far out, it is the workbook engine's own.
         mt.read_sample(file)
 
 
@@ -468,7 +468,16 @@ def test_bad_arguments(source, options, error, message):
         mt.read_sample(source, **options)
 
 
-def test_size_limits(monkeypatch):
+def test_size_limits_as_shipped(tmp_path):
+    with pytest.raises(ValueError, match="limit of 50,000,000 cells"):
+        read("x;" * 1000 + "x\n" + "1;2\n" * 50_000)
+    with (tmp_path / "a.csv").open("wb+") as file:
+        file.truncate(200_000_001)
+        with pytest.raises(ValueError, match="limit of 200 MB"):
+            mt.read_sample(file)
+
+
+def test_size_limits_hold_for_every_format(monkeypatch):
     book = workbook(data=[[1.5, 2]] * 2000)
     monkeypatch.setattr(source, "MAX_CELLS", 100)
     for file in FILES / "clean.csv", book:

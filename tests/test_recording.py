@@ -21,8 +21,10 @@ def table(name):
 
 
 def assert_near(fit, **truth):
+    """Within 3.5 of the fit's own standard errors, which must be small for that to mean much."""
     for name, value in truth.items():
         errors = getattr(fit.standard_errors, name)
+        assert (errors < 0.15 * np.array(value)).all(), fit
         assert (np.abs(getattr(fit.mixture, name) - value) < 3.5 * errors).all(), fit
 
 

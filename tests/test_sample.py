@@ -268,7 +268,7 @@ def test_every_method_takes_every_kind(kind, method, request):
 def test_replicates_are_recorded_as_the_data_were(kind, k):
     """If they were not, the p-values would not be uniform."""
     rng, p = np.random.default_rng(0), []
-    for _ in range(30):
+    for _ in range(100):
         sample, family = kind(rng, 60, apart=1 if k == 1 else 8)
         p.append(mt.order_test(sample, k, family=family, n_resamples=9, rng=rng).pvalue)
     assert_rate(np.array(p) <= 0.3, 0.3)

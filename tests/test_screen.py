@@ -147,6 +147,7 @@ def test_every_odd_column_gets_a_pvalue_or_a_reason(seed, family):
     odd.append(special.expit(z).clip(1e-300, 1 - 1e-16))
     found = mt.screen(np.transpose([*odd, [0] * 9 + [1, 1, 40]]), family=family, rng=0)
     assert (found.pvalue.notna() != found.error.notna()).all()
+    assert found.pvalue.notna().any()
 
 
 def test_workers_give_the_same_table(monkeypatch, tmp_path):
