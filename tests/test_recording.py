@@ -1,5 +1,7 @@
 """Rounding that is inferred, values that are not groups, and the files that stand for both."""
 
+import re
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -184,3 +186,49 @@ def test_the_peaks_and_valleys_of_coarsely_rounded_groups_are_no_comb(k, step):
 def test_even_steps_that_just_pass_a_power_of_ten_are_not_significant_figures(step, mean):
     x = step * np.round(np.random.default_rng(0).normal(mean, mean / 7, 50_000) / step)
     assert mt.fit(x, 1).loglik == pytest.approx(mt.fit(mt.Sample(x, resolution=step), 1).loglik)
+
+
+def pooling_step(x):
+    """The width of the cells in which a comb was pooled, or 0."""
+    found = re.search(r"pooled in steps of ([\d.]+)", repr(mt.fit(x, 1)))
+    return float(found[1]) if found else 0
+
+
+REPEATS = {
+    "resampled": lambda x, rng: rng.choice(x, len(x)),
+    "entered four times": lambda x, rng: np.repeat(x, 4),
+    "in clusters": lambda x, rng: np.repeat(x, rng.geometric(0.2, len(x))),
+}
+
+
+@pytest.mark.parametrize("how", REPEATS)
+def test_repeated_rows_are_seldom_taken_for_a_comb(how):
+    rng = np.random.default_rng(0)
+    samples = (REPEATS[how](x, rng) for x in rng.normal(100, 10, (60, 1000)).round())
+    assert np.count_nonzero([pooling_step(x) for x in samples]) <= 6
+
+
+@pytest.mark.parametrize("how", REPEATS)
+def test_heaping_is_found_among_repeated_rows(how):
+    rng = np.random.default_rng(0)
+    step = rng.choice([1, 5], 2000, p=[0.6, 0.4])
+    x = step * np.round(rng.normal(45, 12, 2000) / step)
+    assert pooling_step(REPEATS[how](x, rng)) == pytest.approx(5, abs=0.1)
+
+
+def test_heaps_within_heaps_are_pooled_in_the_longer_period():
+    rng = np.random.default_rng(0)
+    step = rng.choice([1, 5, 10], 5000, p=[0.5, 0.25, 0.25])
+    x = step * np.round(rng.normal(45, 12, 5000) / step)
+    assert pooling_step(x) == pytest.approx(10, abs=0.2)
+
+
+def test_a_point_mass_hides_no_comb():
+    assert pooling_step(np.r_[sample_file("heaped_ages"), [47] * 1000]) == pytest.approx(5, abs=0.3)
+
+
+@pytest.mark.parametrize("k", [5, 8])
+@pytest.mark.parametrize("gap", [4, 5.5, 7])
+def test_evenly_spaced_groups_of_a_few_steps_are_no_comb(k, gap):
+    x = mt.Mixture("normal", loc=0.3 + gap * np.arange(k), scale=0.8).sample(5000, 0)
+    assert not pooling_step(x.round())

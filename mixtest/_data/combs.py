@@ -3,9 +3,12 @@
 Mixed precision, favourite digits and converted units all make one recordable value in every
 period more or less common than its neighbours. Cells of one period each then hold one such tooth
 apiece, and show no pattern.
+
+Repeated rows and narrow groups make counts uneven too, but not at the teeth alone. So a comb is
+judged as in quasi-Poisson regression, against the dispersion of the counts between its teeth.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +32,9 @@ LEAST_SPIKES, VALUES_PER_SPIKE = 3, 5
 LEAST_STRENGTH = 3
 #: A z-score past this is evidence, in the checks that a pattern must pass to count as a comb.
 EVIDENT_Z = 2.5
+#: No count adds more to the dispersion than this many times the median one, as chance gives one
+#: time in 400. So a point mass hides no comb.
+ODDEST = 20
 #: Only this many steps around the median are searched.
 MOST_STEPS = 20_000
 
@@ -42,6 +48,19 @@ class Comb(NamedTuple):
 
     def teeth(self, numbers: Array) -> Array:
         return (numbers - self.phase + 0.5) % self.period < 1
+
+    def cells(self, numbers: Array) -> Array:
+        return np.floor((numbers - self.phase) / self.period + 0.5 + 1e-9)
+
+    def is_significant(self, dispersion: float = 1.0) -> bool:
+        whole = self.period in WHOLE_PERIODS
+        needed = -special.ndtri(FALSE_ALARM / (2 * self.period)) if whole else ANY_PERIOD_Z
+        return abs(self.z) > needed * dispersion**0.5
+
+    def rank(self) -> float:
+        """Strong combs come first. Of two about as strong, a whole or a short period does."""
+        unusual = self.period not in WHOLE_PERIODS
+        return EVIDENT_Z**2 * (np.log(self.period) + 2 * unusual) - self.z**2
 
 
 def pooled_without_comb(
@@ -57,21 +76,20 @@ def pooled_without_comb(
     table = np.bincount((numbers[near] - first).astype(int), counts[near])
     if len(table) < 2 * LEAST_TEETH:
         return None
-    own, beside = _contrasts(table, np.diff(edge(first + np.arange(len(table) + 1))))
+    # A point mass would pass for a tooth of every period, so the tallest spike is cut to the next.
+    spikes = table[1:-1] - (table[:-2] + table[2:]) / 2
+    table[1 + spikes.argmax()] -= spikes.max() - max(np.sort(spikes)[-2], 0)
+    widths = np.maximum(np.diff(edge(first + np.arange(len(table) + 1))), 1e-300)
+    own, beside = _contrasts(table, widths)
     if not own.any():  # All the values lie at the two ends.
         return None
-    candidates = sorted([*_whole_periods(own, beside), *_any_period(own, beside)], key=_rank)
-    comb = next((comb for comb in candidates if _is_repeated(comb, table, own, beside)), None)
-    if comb is None:
-        return None
-    cells = _cell(comb, numbers - first)
-    grid = _pooled_cells(comb, table)
-    return Grid(grid.knots + first, grid.numbers), cells
-
-
-def _rank(comb: Comb) -> float:
-    """Strong combs come first, and of two that are about as strong, the one that pools less."""
-    return EVIDENT_Z**2 * np.log(comb.period) - comb.z**2
+    candidates = *_whole_periods(own, beside), *_any_period(own, beside)
+    for comb in sorted(filter(Comb.is_significant, candidates), key=Comb.rank):
+        dispersion = _dispersion(comb, table, widths)
+        if comb.is_significant(dispersion) and _is_repeated(comb, table, own, beside, dispersion):
+            grid = _pooled_cells(comb, table)
+            return Grid(grid.knots + first, grid.numbers), comb.cells(numbers - first)
+    return None
 
 
 def _contrasts(table: Array, widths: Array) -> tuple[Array, Array]:
@@ -79,10 +97,32 @@ def _contrasts(table: Array, widths: Array) -> tuple[Array, Array]:
 
     The two ends may be pile-ups, so they and their neighbours get 0.
     """
-    (own, beside), density = np.zeros((2, len(table))), table / np.maximum(widths, 1e-300)
+    (own, beside), density = np.zeros((2, len(table))), table / widths
     own[2:-2], beside[2:-2] = table[2:-2], (density[1:-3] + density[3:-1]) / 2 * widths[2:-2]
     # A curved density favours one or the other everywhere, which is no pattern.
     return own, beside * (own.sum() + 1) / (beside.sum() + 1)
+
+
+def _dispersion(comb: Comb, table: Array, widths: Array) -> float:
+    """How many times a Poisson count's variance the counts between the teeth show: at least 1."""
+    inner = np.arange(1, len(table) - 1)  # The two ends may be pile-ups.
+    teeth, counts, widths = comb.teeth(inner), table[inner], widths[inner]
+    if comb.period > 2:
+        counts, widths = counts[~teeth], widths[~teeth]
+    else:  # No two of those are neighbours, so the teeth stay, and are scaled to match them.
+        widths = widths * np.where(teeth, counts @ teeth + 1, counts @ ~teeth + 1)
+    # Pearson's statistic, for each count's share of the three of which it is the middle one.
+    totals, room = (a[:-2] + a[1:-1] + a[2:] for a in (counts, widths))
+    share = widths[1:-1] / room
+    variances = totals * share * (1 - share)
+    seen = variances > 0
+    if not seen.any():
+        return 1.0
+    terms = (counts[1:-1] - totals * share)[seen] ** 2 / variances[seen]
+    typical = max(np.median(terms), special.chdtri(1, 0.5))
+    excess = np.minimum(terms, ODDEST * typical).mean() - 1
+    # A few counts may well understate it, so it is raised by its relative standard error.
+    return 1 + max(excess, 0) * (1 + 2 / np.sqrt(seen.sum()))
 
 
 def _z(own: Array, beside: Array, period: Array | float) -> Array:
@@ -95,14 +135,13 @@ def _z(own: Array, beside: Array, period: Array | float) -> Array:
     return np.sign(own - expected) * np.sqrt(2 * np.maximum(deviance, 0))
 
 
-def _whole_periods(own: Array, beside: Array) -> list[Comb]:
-    found, numbers = [], np.arange(len(own))
+def _whole_periods(own: Array, beside: Array) -> Iterator[Comb]:
+    """The best comb of each whole period."""
+    numbers = np.arange(len(own))
     for period in (p for p in WHOLE_PERIODS if p * (LEAST_SPIKES - 1) < len(own)):
         z = _z(np.bincount(numbers % period, own), np.bincount(numbers % period, beside), period)
         phase = int(np.argmax(z if period == 2 else np.abs(z)))
-        if abs(z[phase]) > -special.ndtri(FALSE_ALARM / (2 * period)):
-            found.append(Comb(z[phase], period, phase))
-    return found
+        yield Comb(z[phase], period, phase)
 
 
 def _any_period(own: Array, beside: Array) -> list[Comb]:
@@ -119,13 +158,7 @@ def _any_period(own: Array, beside: Array) -> list[Comb]:
         if power[i] > np.log(len(own)) + 2.5
     }
     wanted = {f / h for peak in peaks for f in (peak, 1 - peak) for h in range(1, 5)}
-    combs = (_refined(1 / f, own, beside) for f in wanted if LEAST_TEETH / len(own) < f <= 0.5)
-    # Where a whole period does about as well, it is the likelier.
-    return [
-        comb._replace(z=np.sign(comb.z) * np.sqrt(comb.z**2 - 2 * EVIDENT_Z**2))
-        for comb in combs
-        if abs(comb.z) > ANY_PERIOD_Z
-    ]
+    return [_refined(1 / f, own, beside) for f in wanted if LEAST_TEETH / len(own) < f <= 0.5]
 
 
 def _refined(period: float, own: Array, beside: Array) -> Comb:
@@ -146,46 +179,34 @@ def _refined(period: float, own: Array, beside: Array) -> Comb:
     return Comb(z[row, column], period, phase)
 
 
-def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array) -> bool:
+def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array, dispersion: float) -> bool:
     """Whether the pattern is a comb, and neither one point mass nor a few groups."""
-    cells = np.unique(_cell(comb, np.flatnonzero(table)))
-    in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
     teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
-    # A tooth's excess over its neighbours is also their deficit, and at least half of it must show.
-    # Around the peak or valley of a smooth density, the neighbours depart the same way instead.
-    excess = np.sign(comb.z) * (own - beside)
-    sharp = -excess.take([teeth - 1, teeth + 1], mode="clip").sum() > excess[teeth].sum() / 2
-    own, beside = own[teeth], beside[teeth]
-    spikes = np.count_nonzero(_z(own, beside, 3) > EVIDENT_Z)
-    among_others = spikes >= LEAST_SPIKES and np.count_nonzero(table) >= VALUES_PER_SPIKE * len(
-        teeth
-    )
+    own, beside = own[teeth] / dispersion, beside[teeth] / dispersion
+    each = _z(own, beside, 3)
+
+    cells = np.unique(comb.cells(np.flatnonzero(table)))
+    in_a_row = (cells[LEAST_TEETH - 1 :] - cells[: 1 - LEAST_TEETH] < LEAST_TEETH).any()
+    spiky = np.count_nonzero(each > EVIDENT_Z) >= LEAST_SPIKES
+    among_others = spiky and np.count_nonzero(table) >= VALUES_PER_SPIKE * len(teeth)
     felt = comb.z**2 * ((own + beside) ** 2).sum() > LEAST_STRENGTH * (own + beside).sum() ** 2
 
-    # Without the oddest tooth, which may be a point mass, the pattern is still evident. And it
-    # accounts for at least half of what sets the teeth apart from their neighbours.
-    each = _z(own, beside, 3) ** 2
-    rest = (np.arange(len(teeth)) != np.argmax(each)) & (own + beside > 0)
-    together = np.sign(comb.z) * _z(own[rest].sum(), beside[rest].sum(), 3)
-    noise = rest.sum() + 2 * np.sqrt(2 * rest.sum())
-    alike = together > EVIDENT_Z and each[rest].sum() - noise < 2 * together**2
+    # Without the oddest tooth, which may be a point mass, the pattern is still evident.
+    rest = np.arange(len(teeth)) != np.argmax(np.abs(each))
+    alike = np.sign(comb.z) * _z(own[rest].sum(), beside[rest].sum(), 3) > EVIDENT_Z
 
     # A group spills into the next values on both sides. A tooth's neighbours are like any others.
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    return bool((in_a_row or among_others) and sharp and felt and alike and not shoulders)
-
-
-def _cell(comb: Comb, numbers: Array) -> Array:
-    return np.floor((numbers - comb.phase) / comb.period + 0.5 + 1e-9)
+    return bool((in_a_row or among_others) and felt and alike and not shoulders)
 
 
 def _pooled_cells(comb: Comb, table: Array) -> Grid:
     """Cells around the teeth, each as wide as the share of smooth data that it would receive."""
     margin = int(2 * comb.period)
     numbers = np.arange(-margin, len(table) + margin)
-    teeth, cells = comb.teeth(numbers), _cell(comb, numbers)
+    teeth, cells = comb.teeth(numbers), comb.cells(numbers)
     share = np.pad(table, margin) @ teeth / table.sum()
     weights = np.where(teeth, share * comb.period, (1 - share) / (1 - 1 / comb.period))
     whole = (cells > cells[0]) & (cells < cells[-1])
