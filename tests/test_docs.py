@@ -1,17 +1,28 @@
-"""The documentation is complete, its links resolve, and its first example is true."""
+"""The documentation is complete, its links resolve, and its examples are true."""
 
+import ast
 import inspect
 import pydoc
 import re
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 from numpydoc.docscrape import NumpyDocString
 
 import mixtest as mt
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
+#: The pages whose examples state their results. The rest need a file, a cluster or minutes.
+WITH_RESULTS = [
+    ROOT / "README.md",
+    *(
+        ROOT / "docs" / f"{name}.md"
+        for name in ("decisions", "dimensions", "modes", "recording", "screening")
+    ),
+]
 PUBLIC = {name: getattr(module, name) for module in (mt, mt.datasets) for name in module.__all__}
 #: Their methods are for the fitting code to call, and for a new family to override.
 FOR_NEW_FAMILIES = (mt.Family, mt.Parameter, mt.Support)
@@ -33,6 +44,10 @@ STATISTICAL = {
 
 def prose(page):
     return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)\n```", page.read_text("utf-8"))
 
 
 def anchors(page):
@@ -90,9 +105,28 @@ def test_relative_links_resolve(page):
             assert anchor in anchors(target), f"{path}#{anchor}"
 
 
-def test_the_readme_example_gives_two():
-    example = re.search(r"(?s)```python\n(.*?)\n```", PAGES[0].read_text("utf-8"))[1]
-    *statements, last = example.splitlines()
-    namespace = {}
-    exec("\n".join(statements), namespace)
-    assert eval(last, namespace) == 2
+def test_the_readme_lists_every_page_of_the_manual():
+    contents = prose(ROOT / "README.md").partition("\n## Manual\n")[2]
+    assert sorted(ROOT / link for link in re.findall(r"docs/\w+\.md", contents)) == MANUAL
+
+
+@pytest.mark.parametrize("page", WITH_RESULTS, ids=lambda page: page.name)
+def test_an_example_gives_the_result_in_its_comment(page):
+    namespace, found, stated = {}, [], []
+    for line in "\n".join(blocks(page, "python")).splitlines():
+        code, _, comment = line.partition("  # ")
+        if comment and not comment[0].islower():  # A value, and not a remark.
+            found.append(eval(code, namespace))
+            stated.append(ast.literal_eval(comment))
+        else:
+            exec(code, namespace)
+    plt.close("all")
+    assert stated and found == stated
+
+
+def test_the_guide_shows_the_real_report(capsys):
+    page = ROOT / "docs" / "guide.md"
+    (example,), (report,) = blocks(page, "python"), blocks(page, "text")
+    exec(example, {})
+    plt.close("all")
+    assert capsys.readouterr().out.startswith(report.removesuffix("..."))

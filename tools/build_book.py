@@ -27,8 +27,6 @@ import mixtest
 
 ROOT = NOTEBOOKS.parent
 BOOK = ROOT / "build" / "book"
-# These pages of the manual come first, and any others follow by name.
-FIRST = ["methods", "decisions", "files", "studies", "engine", "levels", "benchmarks", "teaching"]
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:)[^)#\s]+(?=(?:#[^)\s]*)?\))")
 # A printed line of fewer words is left unwrapped.
 PROSE_WORDS = 7
@@ -37,7 +35,8 @@ PREFACE = """
 
 The chapters are the course's notebooks, with their output. Hints and solutions are folded away, so
 that you can try each exercise first. A widget appears as a still of its first view: open the
-notebook in JupyterLab to move its controls. The manual and the reference follow the chapters.
+notebook in JupyterLab to move its controls. The manual comes before the chapters, and the
+reference after them.
 """
 
 
@@ -184,14 +183,14 @@ def gather(source: Path) -> None:
     def markdown(*paths: Path) -> dict[str, str]:
         return {staged(p).as_posix(): relink(p.read_text("utf-8"), p, source) for p in paths}
 
-    def place(path: Path) -> tuple[int, str]:
-        return FIRST.index(path.stem) if path.stem in FIRST else len(FIRST), path.name
-
+    # The README's table of the manual gives the order of its pages.
+    contents = (ROOT / "README.md").read_text("utf-8").partition("\n## Manual\n")[2]
+    manual = [ROOT / link for link in LINK.findall(contents) if link.startswith("docs/")]
     solved = sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
     parts = {
+        "Manual": markdown(*manual),
         "Course": {staged(path).as_posix(): chapter(path, source) for path in solved},
         "Projects": markdown(*sorted(NOTEBOOKS.glob("assessment/projects/*.md"))),
-        "Manual": markdown(*sorted(ROOT.glob("docs/*.md"), key=place)),
         "Reference": reference(),
         "Development": markdown(ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"),
     }
