@@ -4,11 +4,9 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.polynomial.hermite_e import hermegauss
 from scipy import special
 
 from .._base import checks as check
@@ -18,6 +16,11 @@ from .parameters import Parameter, Support
 
 #: One array for each parameter, in the order of their declaration.
 Values = Sequence[Any]
+#: The rows of a matrix, whose entries broadcast against each other.
+Matrix = Sequence[Values]
+#: What `Family.terms` and `Family.tail` return.
+Terms = tuple[Array, Values]
+TailTerms = list[tuple[Any, Any, int]]
 NAMED: dict[str, type["Family"]] = {}
 
 #: The step of a central difference: near the cube root of a double's precision, as is best.
@@ -25,6 +28,9 @@ DIFFERENCE = 2e-6
 #: A scoring step trusts a quadratic approximation, which holds for about this many standard
 #: deviations of one observation's estimate.
 LONGEST_STEP = 1.0
+#: Expectations are taken at these normal scores. Beyond 8 a probability rounds to 1. The
+#: information is needed at every step, and may be rough.
+MOMENT_SCORES, INFORMATION_SCORES = np.linspace(-8, 8, 161), np.linspace(-5, 5, 11)
 
 
 class Family(ABC):
@@ -91,9 +97,8 @@ class Family(ABC):
             fixed = check.number(name, fixed, link.low, link.high)
             if shared:
                 known, estimated = Option(name), Option(f"equal_{name}", True)
-                raise InputError(
-                    "conflict", "Give ", known, " (known) or ", estimated, " (estimated), not both."
-                )
+                either = known, " (known) or ", estimated, " (estimated)"
+                raise InputError("conflict", "Give ", *either, ", not both.")
         return replace(parameter, fixed=fixed, shared=shared)
 
     # The distribution of one component.
@@ -124,17 +129,16 @@ class Family(ABC):
 
     def moments(self, *values: Any) -> tuple[Array, Array]:
         """The mean and the standard deviation."""
-        x, weights = self._nodes(25, values)
+        x, weights = self._nodes(MOMENT_SCORES, values)
         mean = x @ weights
         return mean, np.sqrt((x - mean[..., None]) ** 2 @ weights)
 
-    def _nodes(self, count: int, values: Values) -> tuple[Array, Array]:
-        """Gauss–Hermite quadrature in normal scores, with the nodes along a new last axis."""
-        scores, weights = _hermite_rule(count)
-        q = special.ndtr(np.clip(scores, -8, 8))  # Beyond 8 the probability rounds to 1.
-        return self.ppf(q, *(np.asarray(v)[..., None] for v in values)), weights / weights.sum()
+    def _nodes(self, scores: Array, values: Values) -> tuple[Array, Array]:
+        """The trapezoid rule in normal scores, with the nodes along a new last axis."""
+        x = self.ppf(special.ndtr(scores), *(np.asarray(v)[..., None] for v in values))
+        return x, special.softmax(-(scores**2) / 2)
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         """How the density behaves at the lower (`side` −1) or upper (+1) end of the support.
 
         The result lists terms (c, p, q), for a log density of Σ c tᵖ (log t)^q + O(1) as t grows.
@@ -153,7 +157,7 @@ class Family(ABC):
 
     # The M-step. Scores and information refer to the parameters on their links' scales.
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         """`offset` plus the log density, and the statistics from which `scores` follow."""
         scores = self.derivatives(lambda *moved: self.logpdf(x, *moved), values)
         return offset + self.logpdf(x, *values), scores
@@ -162,12 +166,12 @@ class Family(ABC):
         """The derivatives of the log density: linear in `statistics`, so that means give means."""
         return statistics
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, *values: Any) -> Matrix:
         """The matrix of one observation's Fisher information.
 
         It only sets the length of steps, so an approximation leaves the estimates as they are.
         """
-        x, weights = self._nodes(11, values)
+        x, weights = self._nodes(INFORMATION_SCORES, values)
         wide = [np.asarray(v)[..., None] for v in values]
         scores = np.array(self.scores(self.terms(x, 0.0, *wide)[1], *wide))
         return (scores[:, None] * scores) @ weights
@@ -317,14 +321,11 @@ class Family(ABC):
 
     def in_frame(self, origin: float, unit: float, covariate: Array | None = None) -> Self:
         """The family for the data (x − origin) / unit, whose rows may each have a covariate."""
-        return self._with(
-            parameters=tuple(
-                p
-                if p.fixed is None
-                else replace(p, fixed=p.in_units(p.fixed, -origin / unit, 1 / unit))
-                for p in self.parameters
-            )
+        parameters = (
+            p if p.fixed is None else replace(p, fixed=p.in_frame(p.fixed, origin, unit))
+            for p in self.parameters
         )
+        return self._with(parameters=tuple(parameters))
 
     def with_trials(self, trials: float) -> Self:
         """The family for counts out of this many trials, if it has any."""
@@ -372,9 +373,6 @@ class Analytic(Family):
         with np.errstate(all="ignore"):
             inside = self.terms(np.asarray(x, float), 0.0, *values)[0]
         return np.where(self.support.contains(x) | np.isnan(x), inside, -np.inf)
-
-
-_hermite_rule = cache(hermegauss)
 
 
 def like(x: Array, value: Any) -> Array:

@@ -1,6 +1,6 @@
 """Families of counts: Poisson, negative binomial, binomial and beta-binomial."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ from scipy import special
 from .._base import checks as check
 from .._base.checks import Array
 from .._base.messages import InputError, Option
-from .base import Analytic, Values, on_power_scale, scipy_stats
+from .base import Analytic, Matrix, TailTerms, Terms, Values, on_power_scale, scipy_stats
 from .parameters import Parameter, Support
 from .positive import MARGIN, PROPORTION, beta_shapes, shape_information
 from .special import log_factorial, log_gamma
@@ -29,9 +29,7 @@ class Counts(Analytic):
     parameters' values, and otherwise use the family's.
     """
 
-    @property
-    def size(self) -> float:
-        raise NotImplementedError
+    size: Any
 
     def _sized(self, values: Values) -> Values:
         return values if len(values) > len(self.parameters) else (*values, self.size)
@@ -41,6 +39,16 @@ class Counts(Analytic):
 
     def spread(self, *values: Any) -> Array:
         return self.moments(*values)[1]
+
+    # Without overdispersion the link is canonical: the score is the count less its mean, and the
+    # information is its variance.
+
+    def scores(self, statistics: Values, *values: Any) -> Values:
+        count, size = statistics
+        return (count - values[0] * size,)
+
+    def information(self, *values: Any) -> Matrix:
+        return ((self.spread(*values) ** 2,),)
 
     def comparable(self, x: Array, covariate: Array) -> Array:
         return x * self.size / covariate
@@ -75,14 +83,10 @@ class Events(Counts):
     parameters: tuple[Parameter, ...] = (Parameter("loc", "log", bounds=(MARGIN, np.inf)),)
     support = Support(0, step=1, closed=True)
     covariate = "exposure"
-    exposure = 1.0
-
-    @property
-    def size(self) -> float:
-        return self.exposure
+    size = 1.0
 
     def in_frame(self, origin: float, unit: float, covariate: Array | None = None) -> Self:
-        return self if covariate is None else self._with(exposure=np.median(covariate))
+        return self if covariate is None else self._with(size=np.median(covariate))
 
     def typical_row(self, *values: Any) -> Values:
         return self.centre(*values), *values[1:]
@@ -112,18 +116,12 @@ class Poisson(Events):
     name = "poisson"
     published = "counts"
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, exposure = self._sized(values)
         # The tiny term gives a mean of 0 the probability 1 at 0.
         terms = x * np.log(loc + 1e-300) + (offset - loc * exposure)
         terms += x * np.log(exposure) - log_factorial(x)
         return terms, (x, np.broadcast_to(exposure, x.shape))
-
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        return (statistics[0] - values[0] * statistics[1],)
-
-    def information(self, *values: Any) -> Sequence[Values]:
-        return ((self.moments(*values)[0],),)
 
     def advance(self, linked: Array, step: Array, information: Array) -> Array:
         return linked + on_power_scale(step, 1)
@@ -135,7 +133,7 @@ class Poisson(Events):
         loc, exposure = self._sized(values)
         return loc * exposure, np.sqrt(loc * exposure)
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         terms = [(-1.0, 1, 1), (np.log(self.centre(*values) + 1e-300) + 1, 1, 0), (-0.5, 0, 1)]
         return terms if side > 0 else []
 
@@ -168,7 +166,7 @@ class NegativeBinomial(Events):
     name = "negative-binomial"
     parameters = (*Events.parameters, OVERDISPERSION)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, shape, exposure = self._sized(values)
         odds = loc * exposure / shape + 1e-300
         logs, (top, slope) = np.log1p(odds), log_gamma(x + shape)
@@ -180,7 +178,7 @@ class NegativeBinomial(Events):
         (for_loc, slope), shape = statistics, values[1]
         return for_loc, shape * (for_loc - shape * (slope - log_gamma(shape)[1]))
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, *values: Any) -> Matrix:
         # About the shape, a gamma's information times the squared share of the variance it causes.
         loc, shape, exposure = self._sized(values)
         for_loc = loc * exposure / (1 + loc * exposure / shape)
@@ -200,15 +198,14 @@ class NegativeBinomial(Events):
         mean = loc * exposure
         return mean, np.sqrt(mean + mean**2 / shape)
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         loc, shape = self.centre(*values), values[1]
         return [(-np.log1p(shape / (loc + 1e-300)), 1, 0), (shape - 1, 0, 1)] if side > 0 else []
 
     def _scipy(self, method: str, points: Array, values: Values) -> Array:
         loc, shape, exposure = self._sized(values)
-        return getattr(scipy_stats().nbinom, method)(
-            points, shape, shape / (shape + loc * exposure)
-        )
+        chance = shape / (shape + loc * exposure)
+        return getattr(scipy_stats().nbinom, method)(points, shape, chance)
 
 
 class Successes(Counts):
@@ -226,12 +223,8 @@ class Successes(Counts):
     @property
     def size(self) -> int:
         if self.trials is None:
-            raise InputError(
-                "needs-trials",
-                f"The {self.name} family needs its number of trials. Give it ",
-                Option("trials", ...),
-                ".",
-            )
+            problem = f"The {self.name} family needs its number of trials. Give it "
+            raise InputError("needs-trials", problem, Option("trials", ...), ".")
         return self.trials
 
     @property
@@ -252,7 +245,7 @@ class Successes(Counts):
         moved = angle + scores * deviation / (2 * np.sqrt(loc * (1 - loc)))
         return np.sin(np.clip(moved, angle / 8, (3.5 * np.pi + angle) / 8)) ** 2, *values[1:]
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         return []
 
     def _remarks(self) -> Iterator[str]:
@@ -285,17 +278,11 @@ class Binomial(Successes):
     name = "binomial"
     published = "counts"
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, trials = self._sized(values)
         failure = np.log(1 - loc + 1e-300)
         terms = x * np.log(loc + 1e-300) + (trials - x) * failure + offset + _log_ways(x, trials)
         return terms, (x, np.broadcast_to(trials, x.shape))
-
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        return (statistics[0] - values[0] * statistics[1],)
-
-    def information(self, *values: Any) -> Sequence[Values]:
-        return ((self.spread(*values) ** 2,),)
 
     def advance(self, linked: Array, step: Array, information: Array) -> Array:
         loc = special.expit(linked)
@@ -340,7 +327,7 @@ class BetaBinomial(Successes):
     name = "beta-binomial"
     parameters = (PROPORTION, OVERDISPERSION)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, shape, trials = self._sized(values)
         a, b = beta_shapes(np.clip(loc, 1e-300, 1 - 2**-53), shape)
         (one, for_a), (two, for_b) = log_gamma(x + a), log_gamma(trials - x + b)
@@ -356,7 +343,7 @@ class BetaBinomial(Successes):
         for_b = b * (statistics[1] + (total - log_gamma(b)[1]))
         return (1 - loc) * for_a - loc * for_b, -shape * (for_a + for_b)
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, *values: Any) -> Matrix:
         # What the mean and the variance of the count would tell, were it normal.
         loc, shape, trials = self._sized(values)
         effective = trials * (shape + 1) / (shape + trials)
@@ -372,9 +359,8 @@ class BetaBinomial(Successes):
 
     def draw(self, rng: np.random.Generator, *values: Any) -> Array:
         loc, shape, trials = np.broadcast_arrays(*self._sized(values))
-        return np.asarray(
-            rng.binomial(trials.astype(int), rng.beta(*beta_shapes(loc, shape))), float
-        )
+        chance = rng.beta(*beta_shapes(loc, shape))
+        return np.asarray(rng.binomial(trials.astype(int), chance), float)
 
     def moments(self, *values: Any) -> tuple[Array, Array]:
         loc, shape, trials = self._sized(values)

@@ -1,5 +1,8 @@
 """A family that can be skewed either way, and heavy-tailed or flat-topped."""
 
+# A family names the parameters that its base class takes as `*values`.
+# mypy: disable-error-code="override"
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from .._base.checks import Array
-from .base import Values, like
+from .base import TailTerms, Terms, Values, like
 from .parameters import Parameter
 from .real import ROOT_TWO_PI, LocationScale
 
@@ -60,15 +63,14 @@ class SinhArcsinh(LocationScale):
         Parameter("tailweight", "log", bounds=(0.1, 4)),
     )
 
-    def _bent(self, x: Array, *values: Any) -> tuple[Array, Array, Array]:
+    def _bent(self, x: Array, loc: Any, scale: Any, a: Any, t: Any) -> tuple[Array, Array, Array]:
         """The standardised value v, y = v + sinh(a), and the inverse sinh of the normal score."""
-        loc, scale, a, t = values
         v = (x - like(x, loc)) * like(x, t * np.cosh(a) / scale)
         y = v + like(x, np.sinh(a))
         return v, y, (np.arcsinh(y) - like(x, a)) / like(x, t)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
-        (_, scale, a, t), (v, y, u) = values, self._bent(x, *values)
+    def terms(self, x: Array, offset: Any, loc: Any, scale: Any, a: Any, t: Any) -> Terms:
+        v, y, u = self._bent(x, loc, scale, a, t)
         u = np.minimum(np.maximum(u, -FURTHEST), FURTHEST)
         z, cosh, inverse = np.sinh(u), np.cosh(u), 1 / np.sqrt(1 + y * y)
         terms = like(x, offset + np.log(np.cosh(a) / (ROOT_TWO_PI * scale))) - z * z / 2
@@ -78,14 +80,13 @@ class SinhArcsinh(LocationScale):
         in_y = (in_u / like(x, t) - y * inverse) * inverse
         return terms, (in_y, in_y * v, in_u, in_u * u)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        (in_y, stretch, in_u, bend), (_, scale, a, t) = statistics, values
+    def scores(self, statistics: Values, loc: Any, scale: Any, a: Any, t: Any) -> Values:
+        in_y, stretch, in_u, bend = statistics
         for_a = (stretch + 1) * np.tanh(a) + in_y * np.cosh(a) - in_u / t
         return -in_y * t * np.cosh(a) / scale, -stretch - 1, for_a, stretch - bend
 
-    def spread(self, *values: Any) -> Array:
+    def spread(self, loc: Any, scale: Any, a: Any, t: Any) -> Array:
         # The short side is steeper: this is the slope of the quantiles at a normal score near 1.
-        _, scale, a, t = values
         return scale * np.minimum(np.cosh(np.abs(a) - t) / np.cosh(a), 1)
 
     def resolved(self, values: Values, least: Array) -> Values:
@@ -94,8 +95,7 @@ class SinhArcsinh(LocationScale):
     def _normal_scores(self, x: Array, values: Values) -> Array:
         return np.sinh(np.clip(self._bent(np.asarray(x, float), *values)[2], -FURTHEST, FURTHEST))
 
-    def _at_scores(self, z: Array, values: Values) -> Array:
-        loc, scale, a, t = values
+    def _at_scores(self, z: Array, loc: Any, scale: Any, a: Any, t: Any) -> Array:
         return loc + scale * (np.sinh(t * np.arcsinh(z) + a) - np.sinh(a)) / (t * np.cosh(a))
 
     def cdf(self, x: Array, *values: Any) -> Array:
@@ -105,21 +105,12 @@ class SinhArcsinh(LocationScale):
         return special.ndtr(-self._normal_scores(x, values))
 
     def ppf(self, q: Array, *values: Any) -> Array:
-        return self._at_scores(special.ndtri(q), values)
+        return self._at_scores(special.ndtri(q), *values)
 
     def isf(self, q: Array, *values: Any) -> Array:
-        return self._at_scores(-special.ndtri(q), values)
+        return self._at_scores(-special.ndtri(q), *values)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        # The quantiles bend too sharply near 0 for Gauss–Hermite nodes. The trapezoid rule does.
-        z = np.linspace(-10, 10, 201)
-        x = self._at_scores(z, [np.asarray(value)[..., None] for value in values])
-        weights = special.softmax(-z * z / 2)
-        mean = x @ weights
-        return mean, np.sqrt((x - mean[..., None]) ** 2 @ weights)
-
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        loc, scale, a, t = values
+    def tail(self, side: int, loc: Any, scale: Any, a: Any, t: Any) -> TailTerms:
         slope = t * np.cosh(a) / scale
         lead = -np.exp(2 / t * (np.log(2 * slope) - side * a)) / 8
         shift = side * (np.sinh(a) / slope - loc)

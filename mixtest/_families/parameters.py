@@ -92,6 +92,10 @@ class Parameter:
         """The value that describes the data origin + unit × x as `value` describes x."""
         return origin * (self.unit == "location") + (unit if self.unit else 1) * value
 
+    def in_frame(self, value: Any, origin: float, unit: float) -> Any:
+        """The inverse of `in_units`."""
+        return self.in_units(value, -origin / unit, 1 / unit)
+
 
 LOCATION = Parameter("loc", unit="location")
 SCALE = Parameter("scale", "log", unit="scale")

@@ -1,6 +1,8 @@
 """Families of positive values: gamma, exponential, lognormal and Weibull. And the beta."""
 
-from collections.abc import Sequence
+# A family names the parameters that its base class takes as `*values`.
+# mypy: disable-error-code="override"
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +10,10 @@ import numpy as np
 from scipy import special
 
 from .._base.checks import Array
-from .base import Analytic, Values, like, on_power_scale
+from .base import Analytic, Matrix, TailTerms, Terms, Values, like, on_power_scale
 from .parameters import SCALE, Parameter, Support
 from .real import Normal, advance_variance
 
-POSITIVE = Support(0)
 NORMAL = Normal()
 
 
@@ -59,9 +60,8 @@ class Gamma(Analytic):
     def published(self) -> str | None:
         return "exponential" if self.shape else None
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, scale: Any, shape: Any) -> Terms:
         # In units of the mean, the large terms of a narrow component cancel before rounding.
-        scale, shape = values
         u = x * like(x, 1 / (scale * shape))
         excess, logs = u - 1, np.log(u + np.finfo(x.dtype).tiny)
         constant = (shape - 1) * np.log(shape) - shape - special.gammaln(shape) - np.log(scale)
@@ -69,12 +69,11 @@ class Gamma(Analytic):
         terms = like(x, offset + constant) - like(x, shape - 1) * deviance - excess
         return terms, (excess, deviance)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        (excess, deviance), shape = statistics, values[1]
+    def scores(self, statistics: Values, scale: Any, shape: Any) -> Values:
+        excess, deviance = statistics
         return shape * excess, shape * (np.log(shape) - special.digamma(shape) + excess - deviance)
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        shape = values[1]
+    def information(self, scale: Any, shape: Any) -> Matrix:
         return (shape, shape), (shape, shape + shape_information(shape))
 
     def advance(self, linked: Array, step: Array, information: Array) -> Array:
@@ -82,32 +81,31 @@ class Gamma(Analytic):
         for_shape = on_power_scale(np.minimum(step[1], 0.9), -1)
         return linked + np.array([on_power_scale(step.sum(axis=0), 1) - for_shape, for_shape])
 
-    def centre(self, *values: Any) -> Array:
-        return values[0] * values[1]
+    def centre(self, scale: Any, shape: Any) -> Array:
+        return scale * shape
 
-    def spread(self, *values: Any) -> Array:
-        return values[0] * np.sqrt(values[1])
+    def spread(self, scale: Any, shape: Any) -> Array:
+        return scale * np.sqrt(shape)
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return special.gammainc(values[1], np.maximum(x, 0) / values[0])
+    def cdf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return special.gammainc(shape, np.maximum(x, 0) / scale)
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return special.gammaincc(values[1], np.maximum(x, 0) / values[0])
+    def sf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return special.gammaincc(shape, np.maximum(x, 0) / scale)
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return values[0] * special.gammaincinv(values[1], q)
+    def ppf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * special.gammaincinv(shape, q)
 
-    def isf(self, q: Array, *values: Any) -> Array:
-        return values[0] * special.gammainccinv(values[1], q)
+    def isf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * special.gammainccinv(shape, q)
 
-    def draw(self, rng: np.random.Generator, *values: Any) -> Array:
-        return values[0] * rng.standard_gamma(values[1], np.broadcast(*values).shape)
+    def draw(self, rng: np.random.Generator, scale: Any, shape: Any) -> Array:
+        return scale * rng.standard_gamma(shape, np.broadcast(scale, shape).shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        return self.centre(*values), self.spread(*values)
+    def moments(self, scale: Any, shape: Any) -> tuple[Array, Array]:
+        return self.centre(scale, shape), self.spread(scale, shape)
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        scale, shape = values
+    def tail(self, side: int, scale: Any, shape: Any) -> TailTerms:
         return [(-1 / scale, 1, 0), (shape - 1, 0, 1)] if side > 0 else [(1 - shape, 0, 1)]
 
     def overlap(self, one: Values, two: Values) -> Array:
@@ -133,47 +131,47 @@ class Exponential(Analytic):
     parameters = (SCALE,)
     support = Support(0, closed=True)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
-        z = x / like(x, values[0])
-        return like(x, offset - np.log(values[0])) - z, (z,)
+    def terms(self, x: Array, offset: Any, scale: Any) -> Terms:
+        z = x / like(x, scale)
+        return like(x, offset - np.log(scale)) - z, (z,)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
+    def scores(self, statistics: Values, scale: Any) -> Values:
         return (statistics[0] - 1,)
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, scale: Any) -> Matrix:
         return ((1,),)
 
     def advance(self, linked: Array, step: Array, information: Array) -> Array:
         return linked + on_power_scale(step, 1)
 
-    def centre(self, *values: Any) -> Array:
-        return values[0]
+    def centre(self, scale: Any) -> Array:
+        return scale
 
     spread = centre
 
     def resolved(self, values: Values, least: Array) -> Values:
         return values
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return -np.expm1(-np.maximum(x, 0) / values[0])
+    def cdf(self, x: Array, scale: Any) -> Array:
+        return -np.expm1(-np.maximum(x, 0) / scale)
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return np.exp(-np.maximum(x, 0) / values[0])
+    def sf(self, x: Array, scale: Any) -> Array:
+        return np.exp(-np.maximum(x, 0) / scale)
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return -values[0] * special.log1p(-q)
+    def ppf(self, q: Array, scale: Any) -> Array:
+        return -scale * special.log1p(-q)
 
-    def isf(self, q: Array, *values: Any) -> Array:
-        return -values[0] * _log(q)
+    def isf(self, q: Array, scale: Any) -> Array:
+        return -scale * _log(q)
 
-    def draw(self, rng: np.random.Generator, *values: Any) -> Array:
-        return values[0] * rng.standard_exponential(values[0].shape)
+    def draw(self, rng: np.random.Generator, scale: Any) -> Array:
+        return scale * rng.standard_exponential(scale.shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        return values[0], values[0]
+    def moments(self, scale: Any) -> tuple[Array, Array]:
+        return scale, scale
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        return [(-1 / values[0], 1, 0)] if side > 0 else []
+    def tail(self, side: int, scale: Any) -> TailTerms:
+        return [(-1 / scale, 1, 0)] if side > 0 else []
 
     def overlap(self, one: Values, two: Values) -> Array:
         return 1 / (one[0] + two[0])
@@ -182,17 +180,14 @@ class Exponential(Analytic):
 class LogLocationScale(Analytic):
     """A family whose logarithms have a location, log `scale`, and a scale set by `shape`."""
 
-    support = POSITIVE
+    support = Support(0)
+    pivotal = True
 
-    @property
-    def pivotal(self) -> bool:
-        return True
+    def centre(self, scale: Any, shape: Any) -> Array:
+        return scale
 
-    def centre(self, *values: Any) -> Array:
-        return values[0]
-
-    def spread(self, *values: Any) -> Array:
-        return values[0] * values[1] ** self.parameters[1].width
+    def spread(self, scale: Any, shape: Any) -> Array:
+        return scale * shape ** self.parameters[1].width
 
 
 @dataclass(frozen=True)
@@ -218,37 +213,33 @@ class LogNormal(LogLocationScale):
     name = "lognormal"
     parameters = (SCALE, Parameter("shape", "log", width=1))
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, scale: Any, shape: Any) -> Terms:
         logs = np.log(x)
-        terms, statistics = NORMAL.terms(logs, offset, np.log(values[0]), values[1])
+        terms, statistics = NORMAL.terms(logs, offset, np.log(scale), shape)
         return terms - logs, statistics
 
     scores = staticmethod(NORMAL.scores)
     information = staticmethod(NORMAL.information)
     closed_form_scores = staticmethod(NORMAL.closed_form_scores)
+    advance = staticmethod(advance_variance)
 
-    def advance(self, linked: Array, step: Array, information: Array) -> Array:
-        return advance_variance(linked, step)
+    def cdf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return special.ndtr(_log(x / scale) / shape)
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return special.ndtr(_log(x / values[0]) / values[1])
+    def sf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return special.ndtr(-_log(x / scale) / shape)
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return special.ndtr(-_log(x / values[0]) / values[1])
+    def ppf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * np.exp(shape * special.ndtri(q))
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return values[0] * np.exp(values[1] * special.ndtri(q))
+    def isf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * np.exp(-shape * special.ndtri(q))
 
-    def isf(self, q: Array, *values: Any) -> Array:
-        return values[0] * np.exp(-values[1] * special.ndtri(q))
-
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        scale, shape = values
+    def moments(self, scale: Any, shape: Any) -> tuple[Array, Array]:
         mean = scale * np.exp(shape**2 / 2)
         return mean, mean * np.sqrt(np.expm1(shape**2))
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        scale, shape = values
+    def tail(self, side: int, scale: Any, shape: Any) -> TailTerms:
         return [(-0.5 / shape**2, 0, 2), (side * (np.log(scale) / shape**2 - 1), 0, 1)]
 
 
@@ -280,38 +271,37 @@ class Weibull(LogLocationScale):
         logs = like(x, shape) * (_log(x) - like(x, np.log(scale)))
         return np.minimum(logs, np.log(np.finfo(x.dtype).max) / 4)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
-        logs = self._log_hazard(x, *values)
+    def terms(self, x: Array, offset: Any, scale: Any, shape: Any) -> Terms:
+        logs = self._log_hazard(x, scale, shape)
         hazard = np.exp(logs)
-        terms = like(x, offset + np.log(values[1])) - np.log(x) + logs - hazard
+        terms = like(x, offset + np.log(shape)) - np.log(x) + logs - hazard
         return terms, (hazard, logs * (1 - hazard))
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        return values[1] * (statistics[0] - 1), 1 + statistics[1]
+    def scores(self, statistics: Values, scale: Any, shape: Any) -> Values:
+        return shape * (statistics[0] - 1), 1 + statistics[1]
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        shape, c = values[1], 1 - np.euler_gamma
+    def information(self, scale: Any, shape: Any) -> Matrix:
+        c = 1 - np.euler_gamma
         return (shape**2, -c * shape), (-c * shape, c**2 + np.pi**2 / 6)
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return -np.expm1(-np.exp(self._log_hazard(np.asarray(x, float), *values)))
+    def cdf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return -np.expm1(-np.exp(self._log_hazard(np.asarray(x, float), scale, shape)))
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return np.exp(-np.exp(self._log_hazard(np.asarray(x, float), *values)))
+    def sf(self, x: Array, scale: Any, shape: Any) -> Array:
+        return np.exp(-np.exp(self._log_hazard(np.asarray(x, float), scale, shape)))
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return values[0] * (-special.log1p(-q)) ** (1 / values[1])
+    def ppf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * (-special.log1p(-q)) ** (1 / shape)
 
-    def isf(self, q: Array, *values: Any) -> Array:
-        return values[0] * (-_log(q)) ** (1 / values[1])
+    def isf(self, q: Array, scale: Any, shape: Any) -> Array:
+        return scale * (-_log(q)) ** (1 / shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        one, two = (special.gammaln(1 + order / values[1]) for order in (1, 2))
-        mean = values[0] * np.exp(one)
+    def moments(self, scale: Any, shape: Any) -> tuple[Array, Array]:
+        one, two = (special.gammaln(1 + order / shape) for order in (1, 2))
+        mean = scale * np.exp(one)
         return mean, mean * np.sqrt(np.abs(np.expm1(two - 2 * one)))
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        scale, shape = values
+    def tail(self, side: int, scale: Any, shape: Any) -> TailTerms:
         if side < 0:
             return [(1 - shape, 0, 1)]
         return [(-np.exp(np.clip(-shape * np.log(scale), -700, 700)), shape, 0), (shape - 1, 0, 1)]
@@ -325,15 +315,6 @@ PROPORTION = Parameter("loc", "logit", bounds=(MARGIN, 1 - MARGIN))
 def beta_shapes(loc: Any, shape: Any) -> tuple[Array, Array]:
     """SciPy's a and b."""
     return loc * shape, (1 - loc) * shape
-
-
-def beta_information(loc: Array, shape: Array) -> Sequence[Values]:
-    """A beta's information about the logit of its mean and the log of a + b."""
-    a, b = beta_shapes(loc, shape)
-    for_a, for_b = shape_information(a), shape_information(b)
-    both = (1 - loc) * for_a - loc * for_b
-    for_loc = a * (1 - loc) + (1 - loc) ** 2 * for_a + loc**2 * for_b
-    return (for_loc, both), (both, for_a + for_b - shape_information(shape))
 
 
 @dataclass(frozen=True)
@@ -360,53 +341,53 @@ class Beta(Analytic):
     parameters = (PROPORTION, Parameter("shape", "log", start=4, bounds=(0.1, 1e9), width=-0.5))
     support = Support(0, 1)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, loc: Any, shape: Any) -> Terms:
         # In double precision, since the terms of a narrow component are large and cancel.
-        (a, b), x = beta_shapes(*values), x.astype(float)
+        (a, b), x = beta_shapes(loc, shape), x.astype(float)
         logs = np.log(x), np.log1p(-x)
         return (a - 1) * logs[0] + (b - 1) * logs[1] + (offset - special.betaln(a, b)), logs
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        (a, b), (loc, shape) = beta_shapes(*values), values
-        total = special.digamma(shape)
+    def scores(self, statistics: Values, loc: Any, shape: Any) -> Values:
+        (a, b), total = beta_shapes(loc, shape), special.digamma(shape)
         for_a = a * (statistics[0] + (total - special.digamma(a)))
         for_b = b * (statistics[1] + (total - special.digamma(b)))
         return (1 - loc) * for_a - loc * for_b, for_a + for_b
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        return beta_information(*values)
+    def information(self, loc: Any, shape: Any) -> Matrix:
+        a, b = beta_shapes(loc, shape)
+        for_a, for_b = shape_information(a), shape_information(b)
+        both = (1 - loc) * for_a - loc * for_b
+        for_loc = a * (1 - loc) + (1 - loc) ** 2 * for_a + loc**2 * for_b
+        return (for_loc, both), (both, for_a + for_b - shape_information(shape))
 
-    def centre(self, *values: Any) -> Array:
-        return values[0]
+    def centre(self, loc: Any, shape: Any) -> Array:
+        return loc
 
-    def spread(self, *values: Any) -> Array:
-        loc, shape = values
+    def spread(self, loc: Any, shape: Any) -> Array:
         return np.sqrt(loc * (1 - loc) / shape)
 
-    def shifted(self, scores: Array, *values: Any) -> Values:
+    def shifted(self, scores: Array, loc: Any, shape: Any) -> Values:
         # The logit is nearly normal, and the exact quantiles are dear.
-        loc, shape = values
         deviation = np.minimum((loc * (1 - loc) * shape) ** -0.5, 3)
         return _inside(special.expit(special.logit(loc) + scores * deviation), True), shape
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return special.betainc(*beta_shapes(*values), np.clip(x, 0, 1))
+    def cdf(self, x: Array, loc: Any, shape: Any) -> Array:
+        return special.betainc(*beta_shapes(loc, shape), np.clip(x, 0, 1))
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return self.cdf(1 - x, 1 - values[0], values[1])
+    def sf(self, x: Array, loc: Any, shape: Any) -> Array:
+        return self.cdf(1 - x, 1 - loc, shape)
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return _inside(special.betaincinv(*beta_shapes(*values), q), (q > 0) & (q < 1))
+    def ppf(self, q: Array, loc: Any, shape: Any) -> Array:
+        return _inside(special.betaincinv(*beta_shapes(loc, shape), q), (q > 0) & (q < 1))
 
-    def draw(self, rng: np.random.Generator, *values: Any) -> Array:
-        return _inside(rng.beta(*beta_shapes(*values)), True)
+    def draw(self, rng: np.random.Generator, loc: Any, shape: Any) -> Array:
+        return _inside(rng.beta(*beta_shapes(loc, shape)), True)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        loc, shape = values
+    def moments(self, loc: Any, shape: Any) -> tuple[Array, Array]:
         return loc, np.sqrt(loc * (1 - loc) / (shape + 1))
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        return [(1 - beta_shapes(*values)[side > 0], 0, 1)]
+    def tail(self, side: int, loc: Any, shape: Any) -> TailTerms:
+        return [(1 - beta_shapes(loc, shape)[side > 0], 0, 1)]
 
 
 def _inside(x: Array, where: Any) -> Array:

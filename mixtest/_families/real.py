@@ -1,6 +1,8 @@
 """Families on the whole line: normal, Cauchy, t and skew-normal."""
 
-from collections.abc import Sequence
+# A family names the parameters that its base class takes as `*values`.
+# mypy: disable-error-code="override"
+
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -9,7 +11,17 @@ import numpy as np
 from scipy import special
 
 from .._base.checks import Array
-from .base import Analytic, Family, Values, like, on_power_scale, scipy_stats
+from .base import (
+    Analytic,
+    Family,
+    Matrix,
+    TailTerms,
+    Terms,
+    Values,
+    like,
+    on_power_scale,
+    scipy_stats,
+)
 from .parameters import LOCATION, SCALE, Link, Parameter
 from .special import log_ndtr
 
@@ -29,7 +41,9 @@ class LocationScale(Analytic):
     def spread(self, *values: Any) -> Array:
         return values[1]
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    deviation = spread
+
+    def information(self, *values: Any) -> Matrix:
         # In units of the scale it depends on the shapes alone, so it is looked up.
         grids, table = _information_table(type(self))
         places = []
@@ -40,9 +54,6 @@ class LocationScale(Analytic):
         matrix[0] /= values[1]
         matrix[:, 0] /= values[1]
         return matrix  # type: ignore[return-value]
-
-    def deviation(self, *values: Any) -> Array:
-        return values[1]
 
     def widened(self, values: Values, factor: Array) -> Values:
         return values[0], values[1] * factor, *values[2:]
@@ -56,18 +67,14 @@ def _information_table(kind: type[LocationScale]) -> tuple[list[Array], Array]:
     ends = (p.link.forward(np.array(p.bounds, float)) for p in shapes)
     grids = [np.linspace(low, high, size) for low, high in ends]
     nodes = np.meshgrid(*grids, indexing="ij")
-    values = (
-        0.0,
-        1.0,
-        *(p.link.inverse(node)[..., None] for p, node in zip(shapes, nodes, strict=True)),
-    )
+    values = [0.0, 1.0]
+    values += [p.link.inverse(node)[..., None] for p, node in zip(shapes, nodes, strict=True)]
     # The trapezoid rule in the inverse sinh of x, which reaches heavy tails.
     u = np.linspace(-6, 6, 301)
     logs, statistics = family.terms(np.sinh(u), np.log(np.cosh(u)), *values)
     scores = np.array(family.scores(statistics, *values))
-    return grids, np.einsum(
-        "p...x,q...x,...x->pq...", scores, scores, special.softmax(logs, axis=-1)
-    )
+    chances = special.softmax(logs, axis=-1)
+    return grids, np.einsum("p...x,q...x,...x->pq...", scores, scores, chances)
 
 
 class Symmetric(LocationScale):
@@ -80,7 +87,7 @@ class Symmetric(LocationScale):
         return -self.ppf(q, -values[0], *values[1:])
 
 
-def advance_variance(linked: Array, step: Array) -> Array:
+def advance_variance(linked: Array, step: Array, information: Array) -> Array:
     """A location after its step, and a log scale after its step is taken in the variance."""
     return linked + np.array([step[0], on_power_scale(step[1], 2)])
 
@@ -115,43 +122,40 @@ class Normal(Symmetric):
             return "normal, known scale"
         return "normal, equal scales" if self.equal_scale else "normal"
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
-        loc, scale = values
+    def terms(self, x: Array, offset: Any, loc: Any, scale: Any) -> Terms:
         z = x - like(x, loc + 0 * scale)  # The sum has the shape of both.
         z *= like(x, 1 / (ROOT_TWO * scale))
         square = z * z
         return like(x, offset - np.log(ROOT_TWO_PI * scale)) - square, (z, square)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        return ROOT_TWO / values[1] * statistics[0], 2 * statistics[1] - 1
+    def scores(self, statistics: Values, loc: Any, scale: Any) -> Values:
+        return ROOT_TWO / scale * statistics[0], 2 * statistics[1] - 1
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        return (values[1] ** -2.0, 0), (0, 2)
+    def information(self, loc: Any, scale: Any) -> Matrix:
+        return (scale**-2.0, 0), (0, 2)
 
-    def closed_form_scores(self, scores: Array, *values: Any) -> Values:
+    def closed_form_scores(self, scores: Array, loc: Any, scale: Any) -> Values:
         # The new variance is taken about the new mean.
-        return scores[0], scores[1] - (values[1] * scores[0]) ** 2
+        return scores[0], scores[1] - (scale * scores[0]) ** 2
 
-    def advance(self, linked: Array, step: Array, information: Array) -> Array:
-        return advance_variance(linked, step)
+    advance = staticmethod(advance_variance)
 
     def from_medians(self, median: Array, deviation: Array) -> Values:
         return median, np.sqrt(np.pi / 2) * deviation
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return special.ndtr((x - values[0]) / values[1])
+    def cdf(self, x: Array, loc: Any, scale: Any) -> Array:
+        return special.ndtr((x - loc) / scale)
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        return values[0] + values[1] * special.ndtri(q)
+    def ppf(self, q: Array, loc: Any, scale: Any) -> Array:
+        return loc + scale * special.ndtri(q)
 
-    def draw(self, rng: np.random.Generator, *values: Any) -> Array:
-        return values[0] + values[1] * rng.standard_normal(np.broadcast(*values).shape)
+    def draw(self, rng: np.random.Generator, loc: Any, scale: Any) -> Array:
+        return loc + scale * rng.standard_normal(np.broadcast(loc, scale).shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        return values[0], values[1]
+    def moments(self, loc: Any, scale: Any) -> tuple[Array, Array]:
+        return loc, scale
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        loc, scale = values
+    def tail(self, side: int, loc: Any, scale: Any) -> TailTerms:
         return [(-0.5 / scale**2, 2, 0), (side * loc / scale**2, 1, 0)]
 
     def overlap(self, one: Values, two: Values) -> Array:
@@ -188,18 +192,17 @@ class WithErrors(LocationScale):
         # A component without any observations has a mean precision of 0.
         return loc, np.sqrt(scale**2 + 1 / (precision + 1e-30))
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, scale = self.typical_row(*values)
         z = (x - loc) / scale
         square, share = z * z, (values[1] ** 2 + self.least**2) / scale**2
         return offset - np.log(ROOT_TWO_PI * scale) - square / 2, (z / scale, share * (square - 1))
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, *values: Any) -> Matrix:
         inverse = self.typical_row(*values)[1] ** -2
         return (inverse, 0), (0, 2 * (values[1] ** 2 + self.least**2) * inverse)
 
-    def advance(self, linked: Array, step: Array, information: Array) -> Array:
-        return advance_variance(linked, step)
+    advance = staticmethod(advance_variance)
 
     def spread(self, *values: Any) -> Array:
         return self.typical_row(*values)[1]
@@ -210,7 +213,7 @@ class WithErrors(LocationScale):
     def ppf(self, q: Array, *values: Any) -> Array:
         return self.normal.ppf(q, *self.typical_row(*values))
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         return self.normal.tail(side, *self.typical_row(*values))
 
 
@@ -244,37 +247,35 @@ class Cauchy(Symmetric):
     equal_scale: bool = False
     name = "cauchy"
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, loc: Any, scale: Any) -> Terms:
         # A Cauchy variable is a normal one with a hidden precision, whose mean given x is 2u.
-        loc, scale = values
         z = (x - like(x, loc)) / like(x, scale)
         u = 1 / (1 + z * z)
         return like(x, offset - np.log(np.pi * scale)) + np.log(u), (u * z, u)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        return 2 / values[1] * statistics[0], 1 - 2 * statistics[1]
+    def scores(self, statistics: Values, loc: Any, scale: Any) -> Values:
+        return 2 / scale * statistics[0], 1 - 2 * statistics[1]
 
-    def information(self, *values: Any) -> Sequence[Values]:
-        return (values[1] ** -2.0, 0), (0, 2)  # With the hidden precisions, as EM has it.
+    def information(self, loc: Any, scale: Any) -> Matrix:
+        return (scale**-2.0, 0), (0, 2)  # With the hidden precisions, as EM has it.
 
-    def closed_form_scores(self, scores: Array, *values: Any) -> Values:
+    def closed_form_scores(self, scores: Array, loc: Any, scale: Any) -> Values:
         for_loc = scores[0] / np.maximum(1 - scores[1], 1e-6)  # Over the mean hidden precision.
-        return for_loc, scores[1] - values[1] ** 2 * scores[0] * for_loc
+        return for_loc, scores[1] - scale**2 * scores[0] * for_loc
 
-    def advance(self, linked: Array, step: Array, information: Array) -> Array:
-        return advance_variance(linked, step)
+    advance = staticmethod(advance_variance)
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        return np.arctan2(values[1], values[0] - x) / np.pi
+    def cdf(self, x: Array, loc: Any, scale: Any) -> Array:
+        return np.arctan2(scale, loc - x) / np.pi
 
-    def ppf(self, q: Array, *values: Any) -> Array:
+    def ppf(self, q: Array, loc: Any, scale: Any) -> Array:
         with np.errstate(divide="ignore"):
-            return values[0] + values[1] * (np.sign(q - 0.5) / np.tan(np.pi * np.minimum(q, 1 - q)))
+            return loc + scale * (np.sign(q - 0.5) / np.tan(np.pi * np.minimum(q, 1 - q)))
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        return values[0] * np.nan, values[1] * np.nan
+    def moments(self, loc: Any, scale: Any) -> tuple[Array, Array]:
+        return loc * np.nan, scale * np.nan
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, loc: Any, scale: Any) -> TailTerms:
         return [(-2.0, 0, 1)]
 
     def overlap(self, one: Values, two: Values) -> Array:
@@ -310,8 +311,7 @@ class StudentT(Symmetric):
     # 10,000 no sample tells it from a normal.
     parameters = (*Symmetric.parameters, Parameter("df", "reciprocal", start=8, bounds=(0.5, 1e4)))
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
-        loc, scale, df = values
+    def terms(self, x: Array, offset: Any, loc: Any, scale: Any, df: Any) -> Terms:
         width = scale * np.sqrt(df)
         z = (x - like(x, loc)) * like(x, 1 / width)
         square = z * z
@@ -319,41 +319,36 @@ class StudentT(Symmetric):
         constant = offset - np.log(width) - special.betaln(0.5, df / 2)
         return like(x, constant) - like(x, (df + 1) / 2) * logs, (uz, uz * z, logs)
 
-    def scores(self, statistics: Values, *values: Any) -> Values:
-        (uz, uzz, logs), (_, scale, df) = statistics, values
+    def scores(self, statistics: Values, loc: Any, scale: Any, df: Any) -> Values:
+        uz, uzz, logs = statistics
         for_scale = (df + 1) * uzz - 1
         for_df = special.digamma((df + 1) / 2) - special.digamma(df / 2) - logs + for_scale / df
         return (df + 1) / (scale * np.sqrt(df)) * uz, for_scale, -(df**2) / 2 * for_df
 
-    def information(self, *values: Any) -> Sequence[Values]:
+    def information(self, loc: Any, scale: Any, df: Any) -> Matrix:
         # The location's is that of EM, which cannot overshoot. The last is within 4% of exact.
-        _, scale, df = values
         for_scale = 2 * df / (df + 3)
         both = for_scale * df / (df + 1)
         return (scale**-2.0, 0, 0), (0, for_scale, both), (0, both, 3.5 / (1 + 1.8 / df) ** 2)
 
-    def cdf(self, x: Array, *values: Any) -> Array:
-        loc, scale, df = values
+    def cdf(self, x: Array, loc: Any, scale: Any, df: Any) -> Array:
         return special.stdtr(df, (x - loc) / scale)
 
-    def ppf(self, q: Array, *values: Any) -> Array:
-        loc, scale, df = values
+    def ppf(self, q: Array, loc: Any, scale: Any, df: Any) -> Array:
         tail = np.minimum(q, 1 - q)
         distance = np.where(tail > 0, np.abs(special.stdtrit(df, tail)), np.inf)
         return loc + scale * np.copysign(distance, q - 0.5)
 
-    def draw(self, rng: np.random.Generator, *values: Any) -> Array:
-        loc, scale, df = values
-        return loc + scale * rng.standard_t(df, np.broadcast(*values).shape)
+    def draw(self, rng: np.random.Generator, loc: Any, scale: Any, df: Any) -> Array:
+        return loc + scale * rng.standard_t(df, np.broadcast(loc, scale, df).shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        loc, scale, df = values
+    def moments(self, loc: Any, scale: Any, df: Any) -> tuple[Array, Array]:
         with np.errstate(divide="ignore"):
             deviation = scale * np.sqrt(df / np.maximum(df - 2, 0))
         return np.where(df > 1, loc, np.nan), np.where(df > 1, deviation, np.nan)
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
-        return [(-values[2] - 1, 0, 1)]
+    def tail(self, side: int, loc: Any, scale: Any, df: Any) -> TailTerms:
+        return [(-df - 1, 0, 1)]
 
 
 #: The mean of a half-normal variable, and its skewness, which no skew-normal reaches.
@@ -368,8 +363,15 @@ def _stretched(skewness: Array) -> Array:
     return np.arctanh(skewness / MOST_SKEWNESS)
 
 
-def _skewness(stretched: Array) -> Array:
+def _skewness(stretched: Array | float) -> Array:
     return MOST_SKEWNESS * np.tanh(stretched)
+
+
+SKEWNESS = Parameter(
+    "skewness",
+    Link(_stretched, _skewness, -MOST_SKEWNESS, MOST_SKEWNESS),
+    bounds=(float(_skewness(-SKEWNESS_LIMIT)), float(_skewness(SKEWNESS_LIMIT))),
+)
 
 
 def _direct(mean: Any, deviation: Any, skewness: Any) -> tuple[Array, Array, Array]:
@@ -417,24 +419,14 @@ class SkewNormal(LocationScale):
     equal_skewness: bool = False
     equal_scale: bool = False
     name = "skew-normal"
-    parameters = (
-        *LocationScale.parameters,
-        Parameter(
-            "skewness",
-            Link(_stretched, _skewness, -MOST_SKEWNESS, MOST_SKEWNESS),
-            bounds=(
-                float(_skewness(-np.array(SKEWNESS_LIMIT))),
-                float(_skewness(np.array(SKEWNESS_LIMIT))),
-            ),
-        ),
-    )
+    parameters = (*LocationScale.parameters, SKEWNESS)
 
     def logpdf(self, x: Array, *values: Any) -> Array:
         loc, scale, shape = _direct(*values)
         z = (x - loc) / scale
         return np.log(2 / (ROOT_TWO_PI * scale)) - z * z / 2 + special.log_ndtr(shape * z)
 
-    def terms(self, x: Array, offset: Any, *values: Any) -> tuple[Array, Values]:
+    def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, scale, shape = _direct(values[0], values[1], _off_zero(values[2]))
         z = (x - like(x, loc)) * like(x, 1 / scale)
         square, (logs, ratio) = z * z, log_ndtr(like(x, shape) * z)
@@ -453,10 +445,10 @@ class SkewNormal(LocationScale):
         slope = shift / (3 * skewness) * (MOST_SKEWNESS - skewness**2 / MOST_SKEWNESS)
         return for_loc, for_scale + loc * for_loc, slope * for_shift
 
-    def spread(self, *values: Any) -> Array:
-        # The short side falls over a distance of scale/shape.
-        _, scale, shape = _direct(*values)
-        return np.minimum(values[1], 1.5 * scale / np.hypot(1, shape))
+    def spread(self, loc: Any, scale: Any, skewness: Any) -> Array:
+        # The short side falls over a distance of SciPy's scale over its shape.
+        _, width, shape = _direct(loc, scale, skewness)
+        return np.minimum(scale, 1.5 * width / np.hypot(1, shape))
 
     def resolved(self, values: Values, least: Array) -> Values:
         loc, scale, skewness = values
@@ -466,9 +458,8 @@ class SkewNormal(LocationScale):
         most = (2 - np.pi / 2) * (delta / np.sqrt(1 - delta**2)) ** 3
         return loc, scale, np.clip(skewness, -most, most)
 
-    def shifted(self, scores: Array, *values: Any) -> Values:
+    def shifted(self, scores: Array, loc: Any, scale: Any, skewness: Any) -> Values:
         # The Cornish–Fisher expansion, since the exact quantiles are dear.
-        loc, scale, skewness = values
         return loc + scale * (scores + skewness / 6 * scores**2), scale, skewness
 
     def cdf(self, x: Array, *values: Any) -> Array:
@@ -481,25 +472,25 @@ class SkewNormal(LocationScale):
             mills = np.exp(self.logpdf(x, *values)) * scale / ((1 + shape**2) * np.abs(z))
         return np.where(exact < 1e-9 * normal, mills, exact)
 
-    def sf(self, x: Array, *values: Any) -> Array:
-        return self.cdf(-x, -values[0], values[1], -values[2])
+    def sf(self, x: Array, loc: Any, scale: Any, skewness: Any) -> Array:
+        return self.cdf(-x, -loc, scale, -skewness)
 
     def ppf(self, q: Array, *values: Any) -> Array:
         loc, scale, shape = _direct(*values)
         return loc + scale * scipy_stats().skewnorm.ppf(q, shape)
 
-    def isf(self, q: Array, *values: Any) -> Array:
-        return -self.ppf(q, -values[0], values[1], -values[2])
+    def isf(self, q: Array, loc: Any, scale: Any, skewness: Any) -> Array:
+        return -self.ppf(q, -loc, scale, -skewness)
 
     def draw(self, rng: np.random.Generator, *values: Any) -> Array:
         loc, scale, shape = _direct(*values)
         one, two = rng.standard_normal((2, *np.broadcast(*values).shape))
         return loc + scale * (shape * np.abs(one) + two) / np.hypot(1, shape)
 
-    def moments(self, *values: Any) -> tuple[Array, Array]:
-        return values[0], values[1]
+    def moments(self, loc: Any, scale: Any, skewness: Any) -> tuple[Array, Array]:
+        return loc, scale
 
-    def tail(self, side: int, *values: Any) -> list[tuple[Any, Any, int]]:
+    def tail(self, side: int, *values: Any) -> TailTerms:
         loc, scale, shape = _direct(*values)
         short = side * shape < 0
         precision = (1 + short * shape**2) / scale**2

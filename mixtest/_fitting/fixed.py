@@ -58,8 +58,7 @@ def _parameter(label: str, values: Array, data: Data, index: int) -> Array:
     values = np.where((values == high) & (high - most < NEAR_END), most, values)
     outside = (values <= low) | (values >= high)
     check.require(label, values, ~outside, f"lie between {low:g} and {high:g}")
-    standard = parameter.in_units(values, -data.origin / data.unit, 1 / data.unit)
-    return parameter.link.forward(standard)
+    return parameter.link.forward(parameter.in_frame(values, data.origin, data.unit))
 
 
 def fit_held(search: Search, model: Model, k: int) -> Optimum:

@@ -57,8 +57,8 @@ def search_for(recording: Recording, named: Family, rough: bool = False) -> Sear
 def _refitted(search: Search, theta: Array, source: Search) -> float:
     """The objective of the fit that starts at `theta`, which is in the units of `source`."""
     data, values = search.data, source.data.values(theta).values()
-    origin, unit = -data.origin / data.unit, 1 / data.unit
-    own = [p.in_units(v, origin, unit) for p, v in zip(data.family.parameters, values, strict=True)]
+    pairs = zip(data.family.parameters, values, strict=True)
+    own = [p.in_frame(value, data.origin, data.unit) for p, value in pairs]
     start = as_theta(data.family, theta[0], own)[:, :, None]
     return maximise(Model(data.family), search.fine, start, REPLICATE_NULL).value[0, 0]
 
