@@ -2,26 +2,26 @@ name: mixtest
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
-  - numpy>=2.0.1,<2.5  # Later versions draw other binomials, which moves the saved figures.
-  - scipy>=1.13
-  - matplotlib-base>=3.9
-  - pandas>=2.2.2
-  - charset-normalizer>=3.3
-  - joblib>=1.4
-  - tqdm>=4.66
-  - jupyterlab>=4.2
+  - python>=3.15
+  - numpy>=2.6
+  - scipy>=1.18
+  - matplotlib-base>=3.11
+  - pandas>=3.1
+  - charset-normalizer>=3.5
+  - joblib>=1.6
+  - tqdm>=4.70
+  - jupyterlab>=4.7
   - ipywidgets>=8.1
-  - anywidget>=0.9
-  - pytest>=8.2
-  - pytest-xdist>=3.6
+  - anywidget>=0.11
+  - pytest>=9.2
+  - pytest-xdist>=3.9
   - nbval>=0.11
-  - nbgrader>=0.9.5
-  - hypothesis>=6.100
-  - numpydoc>=1.8
+  - nbgrader>=0.9.6
+  - hypothesis>=6.179
+  - numpydoc>=1.11
   - openpyxl>=3.1
-  - distributed>=2024.6
-  - scikit-learn>=1.6
+  - distributed>=2027.1
+  - scikit-learn>=1.10
   - pip
   - pip:
       - python-calamine>=0.12
