@@ -2,7 +2,8 @@
 
     python benchmarks/power.py first      # the alternatives on which the default was chosen
     python benchmarks/power.py fresh      # others, drawn at random
-    python benchmarks/power.py three      # two components against three
+    python benchmarks/power.py three      # two against three, on which that default was chosen
+    python benchmarks/power.py more       # two against three and three against four, at random
     python benchmarks/power.py families   # one against two, in the other families
     python benchmarks/power.py published  # the EM-test beside its authors' tables
     python benchmarks/power.py correct    # how often the true k is found
@@ -11,6 +12,7 @@ Each statistic is judged at its own simulated critical value, so all have the sa
 """
 
 import sys
+from itertools import count, islice, product
 
 from common import header, in_r, np, row
 from joblib import Parallel, delayed
@@ -94,27 +96,66 @@ def fresh():
     one_against_two(cases, rng)
 
 
+def random_mixture(k, rng, gaps=(2.5, 5), ratio=1.6, concentration=5):
+    """Neighbours lie so many of their mean sd apart, and an sd is within `ratio` of 1."""
+    scale = ratio ** rng.uniform(-1, 1, k)
+    loc = np.r_[0, np.cumsum(rng.uniform(*gaps, k - 1) * (scale[1:] + scale[:-1]) / 2)]
+    return mt.Mixture("normal", rng.dirichlet([concentration] * k), loc, scale)
+
+
+def nearest_smaller(truth):
+    return mt.fit(truth.sample(10**6, 0), truth.k - 1).mixture
+
+
+def borderline(rng):
+    """Four mixtures for each k and n, whose distance from k − 1 gives a middling power."""
+    for k, n in product((3, 4), (200, 600)):
+        drawn = (random_mixture(k, rng, (1, 6), 2, 2) for _ in count())
+        fit = (t for t in drawn if 8 < 2 * n * mt.divergence(t, nearest_smaller(t), alpha=1) < 16)
+        yield from ((n, truth) for truth in islice(fit, 4))
+
+
+def one_more(cases, seed):
+    """Our tests as they run, and mclust's at the critical value of the nearest smaller mixture."""
+
+    def rates(i, n, truth):
+        rng, k = np.random.default_rng([seed, i]), truth.k - 1
+        x, null = truth.sample((300, n), rng), nearest_smaller(truth).sample((1000, n), rng)
+        theirs, critical = (np.nan_to_num(in_r(MCLUST.format(k=k), each)) for each in (x, null))
+        ours = [
+            np.mean([mt.order_test(one, k, n_resamples=199, rng=rng).pvalue <= 0.05 for one in each])
+            for each in (x, null[:150])
+        ]
+        return np.mean(theirs > np.quantile(critical, 0.95)), *ours
+
+    found = np.array(Parallel(-1)(delayed(rates)(i, *case) for i, case in enumerate(cases)))
+    header("n", "weights", "means", "sd", "mclust", "mixtest")
+    for (n, truth), powers in zip(cases, found[:, :2], strict=True):
+        values = truth.weights, truth.loc, truth.scale
+        row(n, *(", ".join(f"{v:.2g}" for v in each) for each in values), *powers.round(2))
+    for k in (3, 4):
+        own = found[[truth.k == k for _, truth in cases]]
+        gaps = own[:, 1] - own[:, 0]
+        theirs, ours, level = own.mean(axis=0)
+        print(f"{k - 1} against {k}: mclust {theirs:.3f}, mixtest {ours:.3f} at level {level:.3f};")
+        print(f"median gap {np.median(gaps):+.3f}, worst {gaps.min():+.3f}")
+
+
+NAMED = [
+    mt.Mixture("normal", loc=[-2.7, 0, 2.7]),
+    mt.Mixture("normal", [0.4, 0.3, 0.3], [0, 6, 8.4]),
+    mt.Mixture("normal", [0.5, 0.47, 0.03], [0, 5, 8]),
+    mt.Mixture("normal", [0.4, 0.4, 0.2], [0, 6, 6], [1, 1.2, 0.4]),
+    mt.Mixture("normal", [0.5, 0.49, 0.01], [0, 5, 8.7]),
+]
+
+
 def three():
-    truths = {
-        "even": mt.Mixture("normal", loc=[-2.7, 0, 2.7]),
-        "one group split": mt.Mixture("normal", [0.4, 0.3, 0.3], [0, 6, 8.4]),
-        "rare third": mt.Mixture("normal", [0.5, 0.47, 0.03], [0, 5, 8]),
-        "nested": mt.Mixture("normal", [0.4, 0.4, 0.2], [0, 6, 6], [1, 1.2, 0.4]),
-        "very rare third": mt.Mixture("normal", [0.5, 0.49, 0.01], [0, 5, 8.7]),
-    }
+    one_more([(400, truth) for truth in NAMED], 3)
 
-    def both(truth, count, seed):
-        x = truth.sample((count, 400), seed)
-        ours = {
-            m: [mt.order_test(one, 2, method=m, n_resamples=1).statistic for one in x]
-            for m in ("mlrt", "lrt")
-        }
-        return {"mclust": np.nan_to_num(in_r(MCLUST.format(k=2), x))} | ours
 
-    nulls = [mt.fit(truth.sample(10**6, 0), 2).mixture for truth in truths.values()]
-    work = [(t, 400, 1) for t in truths.values()] + [(null, 800, 2) for null in nulls]
-    found = Parallel(-1)(delayed(both)(*job) for job in work)
-    report(list(truths), list(zip(found[: len(nulls)], found[len(nulls) :], strict=True)))
+def more():
+    one_more(list(borderline(np.random.default_rng(4))), 4)
 
 
 def families():
@@ -177,18 +218,13 @@ def correct():
     """Random mixtures whose neighbours lie 2.5 to 5 of their mean sd apart."""
     from sklearn.mixture import GaussianMixture
 
-    def sample(k, n, rng):
-        scale = 1.6 ** rng.uniform(-1, 1, k)
-        loc = np.r_[0, np.cumsum(rng.uniform(2.5, 5, k - 1) * (scale[1:] + scale[:-1]) / 2)]
-        return mt.Mixture("normal", rng.dirichlet([5] * k), loc, scale).sample(n, rng)
-
     def by_bic(x):
         fits = (GaussianMixture(k, random_state=0).fit(x[:, None]) for k in range(1, 8))
         return 1 + np.argmin([fit.bic(x[:, None]) for fit in fits])
 
     def shares(k, n):
         rng = np.random.default_rng([k, n])
-        samples = [sample(k, n, rng) for _ in range(60)]
+        samples = [random_mixture(k, rng).sample(n, rng) for _ in range(60)]
         options = {"k_max": 7, "n_resamples": 199, "rng": rng}
         found = (
             [mt.select_order(x, **options).k for x in samples],

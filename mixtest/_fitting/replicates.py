@@ -6,6 +6,7 @@ a replicate is one multinomial draw and its cost does not grow with n.
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,8 @@ class NullModel:
         fine = self.coarseness < NARROW and not self.window and not family.support.step
         small = n <= min(SMALL, 2 * SMALL / len(family.parameters))
         self.binned = not self.covariates and not (small and fine)
+        #: Whatever a statistic has worked out that holds for every block of replicates.
+        self.kept: dict[Any, Any] = {}
 
     @cached_property
     def bins(self) -> Bins:

@@ -15,7 +15,7 @@ class Automatic(Method):
     name = "auto"
 
     def at(self, family: Family, k: int, truncated: bool = False) -> Method:
-        return Modified() if AverageRatio.obstacle(family, k, truncated) else AverageRatio()
+        return Modified() if AverageRatio.obstacle(family, truncated) else AverageRatio()
 
     def statistic(self, fits: Fits) -> Array:
         return self.at(fits.family, fits.k, bool(fits.source.window)).statistic(fits)

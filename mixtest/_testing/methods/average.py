@@ -1,9 +1,9 @@
-"""The average likelihood ratio of many fixed mixtures to one component.
+"""The average likelihood ratio of many fixed mixtures of k + 1 components to the fit of k.
 
 Against a known null distribution, no test has more power on average over a set of alternatives
 than the mean of their likelihood ratios. Once a sample is standardised by its own fit, each log
-ratio is a sum of one tabulated function. So a batch costs one matrix product, and no mixture is
-ever fitted.
+ratio is a sum of one tabulated function. So a batch costs one matrix product, and no mixture of
+k + 1 is ever fitted.
 """
 
 from dataclasses import dataclass
@@ -14,21 +14,18 @@ from scipy import special
 from ..._base.checks import Array
 from ..._base.messages import InputError, Option
 from ..._data.batch import LEAST_SHARE_OF_BIN, Batch
-from ..._families import Family, Values
-from ..._fitting.likelihood import at_points, log_density
+from ..._families import Family
+from ..._fitting.likelihood import at_points, joint
 from ..._fitting.replicates import NullModel
+from ..._fitting.scores import score_vectors
 from ..._fitting.search import Fits
-from ..._fitting.starts import as_theta
+from ..._fitting.sums import normalise
+from .alternatives import NARROWEST, Alternatives
 from .base import Method
 from .projection import Projection
-from .score import MARGIN
 
-#: The mixtures are spread evenly by a lattice rule with this many points and this generator.
-LATTICE = 1021, (1, 94, 668)
-#: The lighter component lies up to this many normal scores away, and has these relative widths.
-MOST_GAP, WIDTHS = 5, (0.15, 3)
-#: Only this many are averaged: those whose expected gain in twice the log-likelihood is nearest
-#: to BORDERLINE. No test sees much fainter ones, and a plainer one resembles some of these.
+#: Only this many mixtures are averaged: those whose expected gain in twice the log-likelihood is
+#: nearest to BORDERLINE. No test sees much fainter ones, and a plainer one resembles some of these.
 KEPT, BORDERLINE = 512, 9
 #: The share of the average that goes to clusters too tight for those mixtures.
 TIGHT = 0.01
@@ -50,22 +47,21 @@ class AverageRatio(Method):
     bin_width = 0.1  # Finer bins keep a little more power, and cost this test next to nothing.
 
     @staticmethod
-    def obstacle(family: Family, k: int, truncated: bool) -> tuple[str | Option, ...]:
-        """Why a sample cannot be standardised by its fit, or nothing if it can."""
+    def obstacle(family: Family, truncated: bool) -> str | None:
+        """Why a sample cannot be standardised by its fit, if it cannot."""
         if not family.pivotal:
-            return (f"not {family} ones, whose shape changes with the estimates",)
+            return f"not {family} ones, whose shape changes with the estimates"
         if truncated:
-            return ("and not in truncated data, whose limits would move with the estimates",)
-        return () if k == 1 else ("so it needs k=1, or ", Option("k_max", 2))
+            return "and not in truncated data, whose limits would move with the estimates"
+        return None
 
     def check(self, family: Family, k: int, truncated: bool = False) -> None:
-        if obstacle := self.obstacle(family, k, truncated):
+        if obstacle := self.obstacle(family, truncated):
             raise InputError(
                 "method",
                 Option("method", "alr"),
-                " only tests one component of a location-scale family against two, ",
-                *obstacle,
-                ". The other methods have no such limit; ",
+                f" only tests components of a location-scale family, {obstacle}. ",
+                "The other methods have no such limit; ",
                 Option("method", "auto"),
                 " uses this one where it applies.",
             )
@@ -74,26 +70,40 @@ class AverageRatio(Method):
         return 2  # A ratio has mean 1, so the chance of reaching r falls like 1/r or faster.
 
     def statistic(self, fits: Fits) -> Array:
-        family, batch, theta = fits.family, fits.batch, fits.fit(1).theta
-        knots, table, offset = _log_ratios(fits.source)
-        own = family.to_values(theta[1:, 0, :, None])
-        counts = batch.counts
-        if batch.quadrature is not None:
-            counts = at_points(batch, log_density(family, batch, theta))[1]
-        x = family.transported(batch.x.astype(float), own, fits.source.values)
-        logs = _shared_out(family, x, counts, knots) @ table.T
+        family, null = fits.family, fits.source
+        if self not in null.kept:
+            null.kept[self] = _tabulate(null)
+        knots, table, offset = null.kept[self]
+        logs = _shared_out(family, *_standardised(fits), knots) @ table.T
         logs += offset
         top = logs.max(axis=1)
         logs -= top[:, None]
         # Exponentials that underflow are slow, and add nothing.
         average = top + np.log(np.exp(np.maximum(logs, -50, out=logs), out=logs).sum(axis=1))
-        if family.relative_widths(WIDTHS[0]) != 1:
-            average = np.logaddexp(average, np.log(TIGHT) + _tightest(fits, own))
+        if family.relative_widths(NARROWEST) != 1:
+            average = np.logaddexp(average, np.log(TIGHT) + _tightest(fits))
         # Equal samples must tie, whatever the order of their sums.
         return np.round(2 * np.logaddexp(0, average), 6)
 
 
-def _tightest(fits: Fits, own: Values) -> Array:
+def _standardised(fits: Fits) -> tuple[Array, Array]:
+    """Each row's points and counts, with every component of its fit moved onto the null model's."""
+    family, batch, theta = fits.family, fits.batch, fits.fit(fits.k).theta
+    own, null = (family.to_values(each[1:, ..., None]) for each in (theta, fits.source.theta))
+    x = family.transported(batch.x.astype(float), own, null)
+    if fits.k == 1 and batch.quadrature is None:
+        return x[0], batch.counts
+    shares = joint(family, batch, theta)[0].astype(float)
+    counts = at_points(batch, normalise(shares))[1]
+    # Each observation goes with one component, drawn by its posterior probabilities. Dividing it
+    # would smooth the replicates, but not the data, whose components stay put. The seed is fixed,
+    # as a statistic has none.
+    whole = np.ceil(counts).astype(int)
+    drawn = np.random.default_rng(0).multinomial(whole, np.moveaxis(shares, 0, -1))
+    return np.hstack(x), np.hstack(np.moveaxis(drawn, -1, 0) * (counts / np.maximum(whole, 1)))
+
+
+def _tightest(fits: Fits) -> Array:
     """The log ratio of each row's most crowded window, less the log of the number of windows.
 
     A window is a bin or two, or else the span of a few neighbouring observations.
@@ -105,9 +115,11 @@ def _tightest(fits: Fits, own: Values) -> Array:
         chance, held = (np.concatenate([a, a[..., 1:] + a[..., :-1]], axis=-1) for a in one)
         windows = len(chance)
     else:
-        x = np.sort(batch.x).astype(float)
+        x, theta = np.sort(batch.x).astype(float), fits.fit(fits.k).theta[..., None]
         half_step = batch.least_spread(x) / (2 * LEAST_SHARE_OF_BIN)
-        low, high = (fits.family.cdf(x + side * half_step, *own) for side in (-1, 1))
+        weights, own = np.exp(theta[0]), fits.family.to_values(theta[1:])
+        ends = x - half_step, x + half_step
+        low, high = ((weights * fits.family.cdf(end, *own)).sum(axis=0) for end in ends)
         held = np.array([m for m in RUNS if m < n])
         chance = np.transpose([(high[:, m:] - low[:, :-m]).min(axis=1) for m in held])
         windows = len(held) * int(n)
@@ -116,61 +128,41 @@ def _tightest(fits: Fits, own: Values) -> Array:
     return (held * np.log(held / expected) - held + expected).max(axis=1) - np.log(windows)
 
 
-def _log_ratios(null: NullModel) -> tuple[Array, Array, Array]:
+def _tabulate(null: NullModel) -> tuple[Array, Array, Array]:
     """Knots, each mixture's log ratio there, and a constant to add to its sum."""
-    family, nodes = null.family, null.expected.x
-    mixtures, prior = _mixtures(null)
+    family, nodes, project = null.family, null.expected.x, Projection(null)
+    mixtures = Alternatives.around(null)
 
-    def log_ratio(x: Array, theta: Array) -> Array:
-        points = Batch.of_rows(x)
-        return log_density(family, points, theta) - log_density(family, points, null.theta)
-
-    # The gain is about 4n times the squared Hellinger distance to the nearest single component.
-    project = Projection(null)
-    root = np.sqrt(null.averaged(np.exp(np.minimum(log_ratio(nodes, mixtures), MOST_LOG_RATIO))))
-    gain = 4 * null.n * project(root)[1] ** 2 @ project.chances
-    kept = np.argsort(np.abs(np.log(gain / BORDERLINE + 1e-30)), kind="stable")[:KEPT]
+    # The gain is about 4n times the squared Hellinger distance to the nearest mixture of k.
+    ratios = np.exp(np.minimum(mixtures.log_ratios(nodes), MOST_LOG_RATIO))
+    gain = 4 * null.n * project(np.sqrt(null.averaged(ratios)))[1] ** 2 @ project.chances
+    kept = mixtures[np.argsort(np.abs(np.log(gain / BORDERLINE + 1e-30)), kind="stable")[:KEPT]]
     knots = _knots(null)
-    table = log_ratio(knots[None], mixtures[..., kept])
+    table = kept.log_ratios(knots[None])
 
     # A ratio must average 1 under the null hypothesis as recorded, rounding included. Multiples
     # of the scores sum to 0 at every fit, so they may be taken off first if that costs less.
-    logs = null.averaged(table @ _shared_out(family, nodes.T, np.ones((1, 1)), knots).T)
-    both = logs, project(logs)[1] + (logs @ project.chances)[:, None]
+    to_nodes = _shared_out(family, nodes.T, np.ones((1, 1)), knots).T
+    logs = null.averaged(table @ to_nodes)
+    slopes, residuals = project(logs)
+    both = logs, residuals + (logs @ project.chances)[:, None]
     cost = np.log(np.exp(np.minimum(both, MOST_LOG_RATIO)) @ project.chances).min(axis=0)
-    return knots, table, np.log(prior[kept] / prior[kept].sum()) - null.n * cost
-
-
-def _mixtures(null: NullModel) -> tuple[Array, Array]:
-    """Mixtures of two that the null component fits, one a row, and their weights in the average.
-
-    The lighter component has a share from 1/n to ½. The weights are even in the gap and in the log
-    of the width, and nearly so in the share. The points crowd towards no gap and equal widths,
-    where the borderline mixtures of a large sample lie.
-    """
-    family, (size, generator) = null.family, LATTICE
-    u, v, t = np.tile(np.outer(generator, np.arange(size)) % size + 0.5, 2) / size
-    share = 0.5 * min(2 / null.n, 0.2) ** (u * u)
-    gap = np.repeat([MOST_GAP, -MOST_GAP], size) * v * v
-    t = (1 - t) * -np.sqrt(-np.log(WIDTHS[0])) + t * np.sqrt(np.log(WIDTHS[1]))
-    width = family.relative_widths(np.exp(t * np.abs(t)))
-    prior = share**1.25 * u * v * np.where(width == 1, 1, np.abs(t))
-    # If a width is estimated, the pair shrinks to have the null component's variance.
-    variance = 1 + share * (width**2 - 1) + share * (1 - share) * gap**2
-    shrink = family.allowed_widening(variance[None] ** -0.5)
-    values = family.shifted(np.array([1 - share, -share]) * gap * shrink, *null.values)
-    values = family.widened(values, np.array([width, np.ones(2 * size)]) * shrink)
-    values = family.resolved(values, MARGIN * null.expected.least_spread(family.centre(*values)))
-    return as_theta(family, np.log([share, 1 - share]), values), prior
+    if null.theta.shape[1] > 1:
+        # Standardising cannot match the weights, so here the scores do not quite sum to 0.
+        scores = score_vectors(family, Batch.of_rows(knots[None]), null.theta)[1][:, 0]
+        scores -= (null.averaged(scores @ to_nodes) @ project.chances)[:, None]
+        table -= slopes[:, 1:] @ scores
+    return knots, table, special.log_softmax(kept.log_prior) - null.n * cost
 
 
 def _knots(null: NullModel) -> Array:
     family, link = null.family, null.family.support.link
-    near = link.forward(family.ppf(special.ndtr(NEAR_KNOTS), *null.values))
-    middle = np.median(near)
+    values = family.to_values(null.theta[1:, :, 0])
+    near = link.forward(family.ppf(special.ndtr(NEAR_KNOTS[:, None]), *values))
+    middle = np.median(near, axis=0)
     with np.errstate(over="ignore"):
-        far = link.inverse(middle + np.outer(near[[0, -1]] - middle, FAR_KNOTS))
-    return np.union1d(link.inverse(near), far[np.abs(family.logpdf(far, *null.values)) < 1e6])
+        far = link.inverse(middle + np.multiply.outer(FAR_KNOTS, near[[0, -1]] - middle))
+    return np.union1d(link.inverse(near), far[np.abs(family.logpdf(far, *values)) < 1e6])
 
 
 def _shared_out(family: Family, x: Array, counts: Array, knots: Array) -> Array:
