@@ -206,7 +206,9 @@ def real():
     select([0, 1, 1, 2, 5, 3, 2, 1])
     header("seconds", "inputs", "median", "upper decile", "the slowest three")
     for title, (call, data) in jobs.items():
-        times = pd.Series({f"{name}, n = {len(x):,}": seconds(call, [x]) for name, x in data.items()})
+        times = pd.Series(
+            {f"{name}, n = {len(x):,}": seconds(call, [x]) for name, x in data.items()}
+        )
         slowest = "; ".join(f"{took:.2f} ({name})" for name, took in times.nlargest(3).items())
         row(title, len(times), f"{times.median():.2f}", f"{times.quantile(0.9):.2f}", slowest)
 

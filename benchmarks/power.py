@@ -123,7 +123,9 @@ def one_more(cases, seed):
         x, null = truth.sample((300, n), rng), nearest_smaller(truth).sample((1000, n), rng)
         theirs, critical = (np.nan_to_num(in_r(MCLUST.format(k=k), each)) for each in (x, null))
         ours = [
-            np.mean([mt.order_test(one, k, n_resamples=199, rng=rng).pvalue <= 0.05 for one in each])
+            np.mean(
+                [mt.order_test(one, k, n_resamples=199, rng=rng).pvalue <= 0.05 for one in each]
+            )
             for each in (x, null[:150])
         ]
         return np.mean(theirs > np.quantile(critical, 0.95)), *ours

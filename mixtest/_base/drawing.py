@@ -137,7 +137,7 @@ def null_distribution(
     return legend(ax)
 
 
-def power_table(ax: Axes | None, table: "pd.DataFrame") -> Axes:
+def power_table(ax: Axes | None, table: pd.DataFrame) -> Axes:
     ax = axes(ax)
     keys = [c for c in ("truth", "method", "level") if c in table and table[c].nunique() > 1]
     groups = table.sort_values("n", kind="stable").groupby(keys or ["method"], sort=False)

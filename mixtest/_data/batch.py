@@ -22,7 +22,7 @@ class LeastSpread(NamedTuple):
     spread: Array
 
     @classmethod
-    def of_bins(cls, at: Array, widths: Array) -> "LeastSpread":
+    def of_bins(cls, at: Array, widths: Array) -> LeastSpread:
         if np.ptp(widths) == 0:
             at, widths = at[:1], widths[:1]
         return cls(at, LEAST_SHARE_OF_BIN * widths)
@@ -51,7 +51,7 @@ class Observations:
     def __len__(self) -> int:
         return len(self.x)
 
-    def __getitem__(self, which: Array) -> "Observations":
+    def __getitem__(self, which: Array) -> Observations:
         return Observations(
             self.x[which], self.lower[which], self.upper[which], self.counts[..., which]
         )
@@ -80,17 +80,17 @@ class Batch:
     #: interval whose probability is `quadrature[i]` times the densities at the nodes.
     quadrature: Array | None = None
     #: For truncated data, `n` observations that are only known to lie between the limits.
-    window: "Batch | None" = None
+    window: Batch | None = None
 
     @classmethod
-    def of_rows(cls, x: Array) -> "Batch":
+    def of_rows(cls, x: Array) -> Batch:
         """Samples of exact values."""
         return cls(x, np.ones((1, x.shape[1])), x.shape[1])
 
     def __len__(self) -> int:
         return max(len(self.x), len(self.counts))
 
-    def __getitem__(self, rows: Array | slice) -> "Batch":
+    def __getitem__(self, rows: Array | slice) -> Batch:
         if len(self) == 1:
             return self
         x, counts = (a if len(a) == 1 else a[rows] for a in (self.x, self.counts))
@@ -98,26 +98,26 @@ class Batch:
         rest = self.least_spread, self.covariates, intervals, self.quadrature, self.window
         return Batch(x, counts, self.n, *rest)
 
-    def stacked(self, other: "Batch") -> "Batch":
+    def stacked(self, other: Batch) -> Batch:
         """These rows and then those of `other`, which shares the very same `x` or `counts`."""
         if self.x is other.x:
             return replace(self, counts=np.vstack([self.counts, other.counts]))
         return replace(self, x=np.vstack([self.x, other.x]))
 
-    def of_size(self, n: float) -> "Batch":
+    def of_size(self, n: float) -> Batch:
         """For a window: the same with `n` observations."""
         if self.intervals:
             return replace(self, n=n, intervals=replace(self.intervals, counts=np.full((1, 1), n)))
         return replace(self, n=n, counts=np.full((1, 1), n))
 
-    def astype(self, dtype: Any) -> "Batch":
+    def astype(self, dtype: Any) -> Batch:
         quadrature = None if self.quadrature is None else self.quadrature.astype(dtype)
         x, counts = self.x.astype(dtype), self.counts.astype(dtype)
         window = self.window and self.window.astype(dtype)
         return replace(self, x=x, counts=counts, quadrature=quadrature, window=window)
 
     @cached_property
-    def as_points(self) -> "Batch":
+    def as_points(self) -> Batch:
         """The same with each of `intervals` at its point, which is enough for starting values."""
         if self.intervals is None:
             return self

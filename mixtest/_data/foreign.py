@@ -22,7 +22,7 @@ def _has_atoms(distribution: Any) -> bool:
     """Whether single values have a probability. In SciPy's new interface all have a `pmf`."""
     try:
         return bool(distribution.pmf(_method(distribution, "ppf", "icdf")(0.5)) > 0)
-    except (AttributeError, NotImplementedError):
+    except AttributeError, NotImplementedError:
         return False
 
 

@@ -18,7 +18,7 @@ class Grid:
     numbers: Array
 
     @classmethod
-    def regular(cls, origin: float, step: float) -> "Grid":
+    def regular(cls, origin: float, step: float) -> Grid:
         return cls(np.array([origin, origin + step]), np.array([0.0, 1.0]))
 
     def number(self, x: Array) -> Array:
@@ -32,7 +32,7 @@ class Grid:
         number = np.floor(self.number(x))
         return self.value(number), self.value(number + 1)
 
-    def in_frame(self, origin: float, unit: float) -> "Grid":
+    def in_frame(self, origin: float, unit: float) -> Grid:
         return Grid((self.knots - origin) / unit, self.numbers)
 
 

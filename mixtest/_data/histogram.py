@@ -33,7 +33,7 @@ class Cells:
     n_open: int
 
     @classmethod
-    def of(cls, recording: Recording) -> "Cells":
+    def of(cls, recording: Recording) -> Cells:
         rows, lower, upper = recording.given
         if len(rows):
             counts = used_counts(recording.sample)[rows]

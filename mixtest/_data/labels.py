@@ -40,7 +40,7 @@ class Membership(np.ndarray):
         found.index = index
         return found
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The same as a DataFrame with that index."""
         return labelled(np.asarray(self), range(len(self)) if self.index is None else self.index)
 

@@ -74,7 +74,7 @@ class Mixture(Report):
         loc: Any = None,
         scale: Any = None,
         **others: Any,
-    ) -> "Mixture":
+    ) -> Mixture:
         from .multivariate import MultivariateMixture
 
         return super().__new__(MultivariateMixture if is_multivariate(family) else cls)
@@ -127,7 +127,7 @@ class Mixture(Report):
         """Each component's standard deviation in the data's units, which may be inf or NaN."""
         return np.array(self.family.moments(*self._values)[1], float)
 
-    def component(self, index: int) -> "Mixture":
+    def component(self, index: int) -> Mixture:
         """One component, as a mixture of its own.
 
         Parameters
@@ -386,7 +386,7 @@ class Mixture(Report):
         return stored.record({"family": family.name, "options": options, **values})
 
     @classmethod
-    def from_dict(cls, d: Mapping[str, Any]) -> "Mixture":
+    def from_dict(cls, d: Mapping[str, Any]) -> Mixture:
         """Restore a mixture that this or any earlier version stored.
 
         Parameters
@@ -421,7 +421,7 @@ class Mixture(Report):
         needed = [p.name for p in family.parameters if p.fixed is None or p.name in own]
         return cls(family, **{name: stored.field(own, name, list) for name in ("weights", *needed)})
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the density and its components.
 
         Parameters

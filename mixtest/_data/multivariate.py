@@ -162,10 +162,10 @@ class MultivariateMixture(Mixture):
         values = {name: stored.field(own, name, list) for name in ("weights", "loc", "covariance")}
         return cls(family, **values, df=own.get("df"), columns=own.get("columns"))
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         return self._plot(ax, self.loc[:0], np.zeros(0, int), "")
 
-    def _plot(self, ax: "Axes | None", x: Array, classes: Array, title: str) -> "Axes":
+    def _plot(self, ax: Axes | None, x: Array, classes: Array, title: str) -> Axes:
         """Draw the components' ellipses over the rows `x`, whose class is −1 if they have none."""
         from .._base import drawing_pairs
 

@@ -32,7 +32,7 @@ class Recording:
     rounding: Rounding | None = None
 
     @classmethod
-    def of(cls, sample: Sample, support: Support) -> "Recording":
+    def of(cls, sample: Sample, support: Support) -> Recording:
         single = sample.lower == sample.upper
         if sample.counts is None and sample._kept is None and not sample._covariate:
             values, totals = np.unique(sample.lower[single], return_counts=True)
@@ -156,7 +156,7 @@ class Recording:
         rows, lower[rows], upper[rows] = self.given  # type: ignore[has-type]
         return lower, upper
 
-    def rounded(self, direction: str) -> "Recording":
+    def rounded(self, direction: str) -> Recording:
         return replace(self, direction=direction)
 
     def describe(self) -> list[str]:

@@ -103,7 +103,7 @@ class Sample(Report):
         *,
         counts: ArrayLike | None = None,
         truncation: tuple[float | None, float | None] | None = None,
-    ) -> "Sample":
+    ) -> Sample:
         """Observations that are only known to lie between two ends: classes, or censored values.
 
         Parameters
@@ -145,7 +145,7 @@ class Sample(Report):
         missing = self._missing
         return round(missing.sum() if self.counts is None else self.counts[missing].sum())
 
-    def _with(self, **attributes: Any) -> "Sample":
+    def _with(self, **attributes: Any) -> Sample:
         other = copy.copy(self)
         vars(other).update(attributes)
         return other
@@ -168,7 +168,7 @@ class Sample(Report):
             low, high = truncation
             low = float(-np.inf if low is None else low)
             high = float(np.inf if high is None else high)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             rule = f" must be a pair of numbers (low, high); got {truncation!r}."
             raise InputTypeError("type", Option("truncation"), rule) from None
         if not low < high:

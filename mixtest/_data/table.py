@@ -76,7 +76,7 @@ class Table:
     index: Any = None
 
     @classmethod
-    def of(cls, values: Array) -> "Table":
+    def of(cls, values: Array) -> Table:
         return cls(values, np.ones(len(values), bool))
 
     @cached_property
@@ -118,7 +118,7 @@ class Table:
         """Each value's distance from its column's median, in those units."""
         return np.abs(self.x - np.median(self.x, axis=0)) / self.typical
 
-    def without(self, rows: Array) -> "Table":
+    def without(self, rows: Array) -> Table:
         """Less those of the used rows where `rows` is true."""
         used = self.used.copy()
         used[self.used] = ~rows

@@ -21,7 +21,7 @@ Matrix = Sequence[Values]
 #: What `Family.terms` and `Family.tail` return.
 Terms = tuple[Array, Values]
 TailTerms = list[tuple[Any, Any, int]]
-NAMED: dict[str, type["Family"]] = {}
+NAMED: dict[str, type[Family]] = {}
 
 #: The step of a central difference: near the cube root of a double's precision, as is best.
 DIFFERENCE = 2e-6

@@ -88,7 +88,7 @@ def read_table(
     header_row: int | None = None,
     skip_rows: Iterable[int] = (),
     keep_rows: Iterable[int] = (),
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Read all the columns of a text file or a workbook.
 
     Parameters

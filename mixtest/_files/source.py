@@ -56,7 +56,7 @@ def content_of(path: str | os.PathLike[str] | IO[bytes]) -> bytes:
     if content.startswith(b"\x1f\x8b"):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
+        except OSError, EOFError, zlib.error:
             raise ValueError("The gzip file is damaged or cut short. Copy it again.") from None
         check_bytes(len(content))
     return content

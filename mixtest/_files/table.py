@@ -66,7 +66,7 @@ def mark_shown(cells: Iterable[str]) -> str | None:
 class Table:
     #: The rows that are not empty, indexed by their numbers in the file. A cell is a number,
     #: NaN, or text that has yet to be judged.
-    body: "pd.DataFrame"
+    body: pd.DataFrame
     #: "" where the header has no name.
     header: list[str]
     #: The number of rows above the data.

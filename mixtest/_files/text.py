@@ -183,7 +183,7 @@ def _is_serial(cells: list[str]) -> bool:
 
 def _parse(
     data: bytes, separator: str, width: int, start: int, skip: frozenset[int], **options: Any
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The rows that follow row `start`, indexed by their numbers in the file."""
     import pandas as pd
 
@@ -218,7 +218,7 @@ def _uneven(row: int) -> InputError:
     return InputError("uneven-row", found, skip, ", or name another header with ", header, ".")
 
 
-def _check_quotes(body: "pd.DataFrame", separator: str, keep: frozenset[int]) -> None:
+def _check_quotes(body: pd.DataFrame, separator: str, keep: frozenset[int]) -> None:
     """Two stray quotation marks make one cell of all the rows between them."""
     for (row, _), cell in body.select_dtypes(exclude="number").stack().items():
         text = str(cell)

@@ -146,7 +146,7 @@ def cutoff_table(
     confidence_level: float,
     n_resamples: int,
     rng: np.random.Generator,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each pair of neighbours, under the number of its lower component."""
     import pandas as pd
 

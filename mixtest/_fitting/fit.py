@@ -76,13 +76,13 @@ class Fit(Report):
     _theta: Array
     _algorithm: str
     #: If the family was chosen, the others' fits that the data cannot tell from this one.
-    _rivals: tuple["Fit", ...] = ()
+    _rivals: tuple[Fit, ...] = ()
     converged: bool
 
     @classmethod
     def _at(
         cls, search: Any, optimum: Optimum, model: Model | None = None, algorithm: str = "em"
-    ) -> "Fit":
+    ) -> Fit:
         from .multivariate.fit import MultivariateFit
 
         fit = MultivariateFit() if is_multivariate(search.family) else cls()
@@ -222,7 +222,7 @@ class Fit(Report):
         specificity: float | None = None,
         sensitivity: float | None = None,
         n_resamples: int = 999,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The value that divides each pair of neighbouring components, with its interval.
 
         By default it is the value between their centres at which the two are equally probable.
@@ -272,7 +272,7 @@ class Fit(Report):
             warnings.warn(none_above(lower, rule), stacklevel=2)
         return table
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The components as a table.
 
         Returns
@@ -365,7 +365,7 @@ class Fit(Report):
         if not self.converged:
             yield "The iteration had not converged."
 
-    def plot(self, ax: "Axes | None" = None, *, cutoffs: Any = False) -> "Axes":
+    def plot(self, ax: Axes | None = None, *, cutoffs: Any = False) -> Axes:
         """Draw the data, the fitted density and its components.
 
         Censored lifetimes and other overlapping intervals are drawn as a survival curve. Where
@@ -399,7 +399,7 @@ class Fit(Report):
             drawing.cutoffs(ax, np.c_[cutoffs.cutoff, cutoffs.low, cutoffs.high])
         return ax
 
-    def _plot_fit(self, ax: "Axes | None") -> "Axes":
+    def _plot_fit(self, ax: Axes | None) -> Axes:
         from .._base import drawing
 
         data, title = self._search.data, components(self.k, self.mixture.family)
@@ -434,7 +434,7 @@ class Fit(Report):
             parts = mixture.weights * (above - top)
         return x, parts / (mixture.sf(first) - mixture.sf(last)), discrete
 
-    def plot_qq(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_qq(self, ax: Axes | None = None) -> Axes:
         """Draw the data's quantiles against the fit's.
 
         Parameters

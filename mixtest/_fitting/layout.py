@@ -34,7 +34,7 @@ class Layout:
     @classmethod
     def following(
         cls, family: Family, theta: Array, n: float, width: float, window: tuple | None
-    ) -> "Layout":
+    ) -> Layout:
         width *= min(1, (WIDTH_HOLDS_TO / n) ** 0.25)
         reach = TAPER * np.arctan(-special.ndtri(max(BEYOND / n, 1e-13)) / TAPER)
         scores = TAPER * np.tan(np.linspace(-reach, reach, int(2 * reach / width) + 2) / TAPER)

@@ -43,7 +43,7 @@ class Model:
     held: Held | None = None
     _ties: dict[int, Ties] = field(default_factory=dict, compare=False, repr=False)
 
-    def of_order(self, k: int) -> "Model":
+    def of_order(self, k: int) -> Model:
         """The model less the penalties that do nothing at k, so that equal fits are shared."""
         if k == 1:
             return Model(self.family)

@@ -41,17 +41,17 @@ class Optimum(NamedTuple):
     value: Array
     converged: Array
 
-    def pick(self, starts: Array) -> "Optimum":
+    def pick(self, starts: Array) -> Optimum:
         return Optimum(*(array[..., starts, np.arange(self.value.shape[1])] for array in self))
 
-    def distinct(self, most: int) -> "Optimum":
+    def distinct(self, most: int) -> Optimum:
         """Each row's highest few starts, in order, passing over those that ended together."""
         ranked = self.pick(np.argsort(-self.value, axis=0, kind="stable"))
         repeat = np.diff(ranked.value, axis=0, prepend=np.inf) > -SAME_MAXIMUM
         count = min(most, (~repeat).sum(axis=0).max())
         return ranked.pick(np.argsort(repeat, axis=0, kind="stable")[:count])
 
-    def best(self) -> "Optimum":
+    def best(self) -> Optimum:
         """The highest of each row's starts."""
         return self.pick(self.value.argmax(axis=0))
 
@@ -116,7 +116,7 @@ class _State:
     waited: Array
 
     @classmethod
-    def at(cls, point: Point, precision: np.dtype) -> "_State":
+    def at(cls, point: Point, precision: np.dtype) -> _State:
         size, rows = _flat(point.step).shape
         ones = np.ones(rows)
         return cls(
@@ -129,7 +129,7 @@ class _State:
             0 * ones,
         )
 
-    def take(self, rows: Array) -> "_State":
+    def take(self, rows: Array) -> _State:
         point, *arrays = vars(self).values()
         point = Point(*(array.take(rows, axis=-1) for array in point))
         return _State(point, *(array.take(rows, axis=-1) for array in arrays))

@@ -33,7 +33,7 @@ class StandardErrors(tuple):
     array([0.7, 0.5])
     """
 
-    def __new__(cls, arrays: dict[str, Array]) -> "StandardErrors":
+    def __new__(cls, arrays: dict[str, Array]) -> StandardErrors:
         errors = super().__new__(cls, arrays.values())
         vars(errors).update(arrays)
         return errors

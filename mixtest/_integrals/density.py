@@ -22,14 +22,14 @@ class Density(NamedTuple):
     values: Values
 
     @classmethod
-    def of(cls, mixture: Mixture) -> "Density":
+    def of(cls, mixture: Mixture) -> Density:
         """A single row, without the components of weight 0."""
         used = mixture.weights > 0
         values = [value[used, None] for value in mixture._values]
         return cls(mixture.family, mixture.weights[used, None], values)
 
     @classmethod
-    def fitted(cls, family: Family, theta: Array) -> "Density":
+    def fitted(cls, family: Family, theta: Array) -> Density:
         """From log weights and linked parameters, of shape (1 + parameters, k, rows)."""
         return cls(family, np.exp(theta[0]), family.to_values(theta[1:]))
 
@@ -37,7 +37,7 @@ class Density(NamedTuple):
     def n_rows(self) -> int:
         return self.weights.shape[1]
 
-    def rows(self, which: slice | Array) -> "Density":
+    def rows(self, which: slice | Array) -> Density:
         values = [value[:, which] for value in self.values]
         return Density(self.family, self.weights[:, which], values)
 

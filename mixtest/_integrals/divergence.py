@@ -34,7 +34,7 @@ class Index(NamedTuple):
     total: float
 
     @classmethod
-    def of(cls, alpha: float | None, beta: float | None) -> "Index":
+    def of(cls, alpha: float | None, beta: float | None) -> Index:
         if (alpha is None) == (beta is None):
             raise ValueError(f"Give one of alpha and beta; got alpha={alpha!r} and beta={beta!r}.")
         if beta is None:

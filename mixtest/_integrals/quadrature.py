@@ -86,10 +86,10 @@ class Pieces(NamedTuple):
     low: Array
     high: Array
 
-    def take(self, which: Array) -> "Pieces":
+    def take(self, which: Array) -> Pieces:
         return Pieces(*(array[which] for array in self))
 
-    def halves(self) -> "Pieces":
+    def halves(self) -> Pieces:
         row, centre, width = (np.concatenate([array, array]) for array in self[:3])
         middle = (self.low + self.high) / 2
         low, high = np.concatenate([self.low, middle]), np.concatenate([middle, self.high])

@@ -33,7 +33,7 @@ def screen(
     family: str | Family | None = None,
     rng: Seed = None,
     n_jobs: int | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Ask of every column, or of every group within it, whether it holds more than one group.
 
     Parameters
@@ -95,7 +95,7 @@ def screen(
     return found[["n", "k", "family", "pvalue", "qvalue", "error", "n_dropped"]]
 
 
-def _as_frame(table: Any) -> "pd.DataFrame":
+def _as_frame(table: Any) -> pd.DataFrame:
     import pandas as pd
 
     if isinstance(table, Mapping):  # Its columns may differ in length.
@@ -111,7 +111,7 @@ def _as_frame(table: Any) -> "pd.DataFrame":
     return frame
 
 
-def _divided(table: "pd.DataFrame", by: Any) -> tuple[Array, list[Array], "pd.Index"]:
+def _divided(table: pd.DataFrame, by: Any) -> tuple[Array, list[Array], pd.Index]:
     """The places of the columns to screen, the rows of each group, and the result's index."""
     import pandas as pd
 
@@ -138,7 +138,7 @@ def _divided(table: "pd.DataFrame", by: Any) -> tuple[Array, list[Array], "pd.In
     )
 
 
-def _columns(table: "pd.DataFrame", places: Array) -> Iterator[Array]:
+def _columns(table: pd.DataFrame, places: Array) -> Iterator[Array]:
     """Each as an array. They are taken a block at a time, as one by one is far slower."""
     width = max(BLOCK_VALUES // len(table), 1)
     for first in range(0, len(places), width):

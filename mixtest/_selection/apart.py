@@ -42,7 +42,7 @@ class Apart:
     def size(self) -> int:
         return len(self.outliers) + sum(self.point_masses.values())
 
-    def without_masses(self, masses: dict[float, int]) -> "Apart":
+    def without_masses(self, masses: dict[float, int]) -> Apart:
         sample, counts = self.rest, used_counts(self.rest)
         for value, count in masses.items():
             # Where the components explain some of the equal values, each row keeps that share.
@@ -53,7 +53,7 @@ class Apart:
         }
         return Apart(self._keeping(counts), self.outliers, dict(sorted(both.items())))
 
-    def without_outliers(self, rows: Array) -> "Apart":
+    def without_outliers(self, rows: Array) -> Apart:
         sample, counts = self.rest, used_counts(self.rest)
         values = np.where(np.isinf(sample.lower), sample.upper, sample.lower)[rows]
         outliers = *self.outliers, *np.repeat(values, counts[rows].round().astype(int)).tolist()

@@ -188,7 +188,7 @@ class JointSelection(Selection):
             family = self.tests[0]._reported.search.data.named.name
             yield Message("too-slight", text, Option("family", family), ".")
 
-    def plot(self, *, cutoffs: Any = False) -> "Axes":
+    def plot(self, *, cutoffs: Any = False) -> Axes:
         return self.fit.plot(cutoffs=cutoffs)
 
     def _components(self) -> list[str | Cells]:

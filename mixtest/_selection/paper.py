@@ -22,7 +22,7 @@ CAVEATS = {
 }
 
 
-def sentences(chosen: "Selection") -> Iterator[str]:
+def sentences(chosen: Selection) -> Iterator[str]:
     fit = chosen.fit
     yield f"Finite mixtures were fitted to {fit._observations()} {fit._estimation()}."
     yield from _set_apart(chosen)
@@ -40,7 +40,7 @@ def sentences(chosen: "Selection") -> Iterator[str]:
     yield from (caveat for code, caveat in CAVEATS.items() if code in codes)
 
 
-def _set_apart(chosen: "Selection") -> Iterator[str]:
+def _set_apart(chosen: Selection) -> Iterator[str]:
     masses = chosen.point_masses.items()
     parts = [f"a point mass of {count:,} observations at {value:.10g}" for value, count in masses]
     if count := len(chosen.outliers):
@@ -49,7 +49,7 @@ def _set_apart(chosen: "Selection") -> Iterator[str]:
         yield f"That number excludes {listed(parts)}, set apart and not counted as components."
 
 
-def _rule(chosen: "Selection") -> Iterator[str]:
+def _rule(chosen: Selection) -> Iterator[str]:
     if compared := len(chosen._by_family) > 1 and listed(sorted(chosen._by_family)):
         compared = f"Mixtures of {compared} components"
     if basis := getattr(chosen._comparison, "basis", None):

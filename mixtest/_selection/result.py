@@ -73,7 +73,7 @@ class Selection(Report):
     @classmethod
     def _of(
         cls, fit: Fit, chosen: Chosen, apart: Apart, level: float, comparison: Comparison | None
-    ) -> "Selection":
+    ) -> Selection:
         found = cls()
         found.k, found.tests, found._stopped = chosen
         found.fit, found.level, found._apart = fit, level, apart
@@ -114,7 +114,7 @@ class Selection(Report):
         return {name: self.fit} | dict(sorted(others.items(), key=lambda item: item[1].bic))
 
     @property
-    def by_family(self) -> "pd.DataFrame":
+    def by_family(self) -> pd.DataFrame:
         """The `k`, `loglik` and `bic` of each family that was tried, with the chosen one first."""
         import pandas as pd
 
@@ -157,7 +157,7 @@ class Selection(Report):
             ),
         ]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The tests as a table.
 
         Returns
@@ -246,7 +246,7 @@ class Selection(Report):
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
         return paper.paragraph(sentences(self), settings)
 
-    def plot(self, *, cutoffs: Any = False) -> "Axes":
+    def plot(self, *, cutoffs: Any = False) -> Axes:
         """Draw the chosen fit, any values set apart, and the last tests' null distributions.
 
         Parameters

@@ -45,7 +45,7 @@ class SampleCandidate(Candidate):
     search: Search
 
     @classmethod
-    def at(cls, search: Search, optimum: Optimum, basic: bool) -> "SampleCandidate":
+    def at(cls, search: Search, optimum: Optimum, basic: bool) -> SampleCandidate:
         # Rounding down or up is one more thing that was chosen to fit.
         turned = search.data.recording.direction != "to the nearest"
         loglik = Fit._at(search, optimum).loglik - DIRECTION_EVIDENCE * turned

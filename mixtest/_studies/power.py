@@ -36,7 +36,7 @@ def power(
     rng: Seed = None,
     n_jobs: int | None = None,
     **method_options: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """How often a test of `k` components rejects on samples of size `n` from `truth`.
 
     If `truth` has `k` components, that is the test's real level. All methods see the same samples.
@@ -128,7 +128,7 @@ def simulate_pvalues(
     rng: Seed = None,
     n_jobs: int | None = None,
     **method_options: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Every p-value of the study that `power` sums up.
 
     Parameters
@@ -153,7 +153,7 @@ def simulate_pvalues(
 
     study = Study(truth, n, k, family, method, None, n_trials, n_resamples, method_options)
 
-    def frames() -> Iterator[tuple[Any, "pd.DataFrame"]]:
+    def frames() -> Iterator[tuple[Any, pd.DataFrame]]:
         for label, size, _, blocks in study.run(rng, n_jobs):
             yield (label, size), pd.DataFrame(np.vstack(list(blocks)), columns=study.labels)
 
@@ -238,7 +238,7 @@ def sample_size(
     return int(np.ceil(root**2 - 1e-9))
 
 
-def plot_power(table: "pd.DataFrame", ax: "Axes | None" = None) -> "Axes":
+def plot_power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw a table from `power` against n, with its intervals.
 
     Parameters

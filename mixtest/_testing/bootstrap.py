@@ -119,7 +119,7 @@ class Outcome(Report):
         more = " Raise n_resamples to resolve a smaller p-value." * self._p().startswith("≤")
         return f"At the 5% level this {verdict} {null}.{more}"
 
-    def _plot_null(self, ax: "Axes | None", title: str) -> "Axes":
+    def _plot_null(self, ax: Axes | None, title: str) -> Axes:
         from .._base import drawing
 
         null, observed = self.null_distribution, self.statistic

@@ -120,7 +120,7 @@ class ScoreTest(Outcome):
         """Where the p-value comes from."""
         return "normal" if self._limit else "simulated"
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the null distribution with the observed statistic.
 
         Parameters

@@ -72,7 +72,7 @@ class ModeTest(Outcome):
     def _null(self) -> str:
         return "one mode" if self.modes == 1 else f"at most {self.modes} modes"
 
-    def plot(self) -> "Axes":
+    def plot(self) -> Axes:
         """Draw the histogram with the null fit and the valleys, and the null distribution.
 
         Returns

@@ -126,7 +126,7 @@ class OrderTest(Outcome):
         own = {"against": self._against, "family": self._reported.search.data.named.name}
         return {name: own[name] if name in own else getattr(self, name) for name in COLUMNS}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The test as a table of one row, for `pandas.concat`.
 
         Returns
@@ -201,7 +201,7 @@ class OrderTest(Outcome):
     def _figures(self) -> str:
         return f"statistic {figure(self.statistic)}, {self._p(named=True)} ({self._source()})"
 
-    def plot(self) -> "Axes":
+    def plot(self) -> Axes:
         """Draw the data with both fits (of several columns, the larger), and the null distribution.
 
         Returns

@@ -107,7 +107,7 @@ def compare(
     """
     try:
         value = np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = f"one array of shape {np.shape(expected)}" if np.ndim(expected) else "one number"
         kind = type(got).__name__
         found = f"a {kind} of {len(got)} parts" if isinstance(got, tuple | list) else _brief(got)

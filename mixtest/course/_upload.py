@@ -274,7 +274,7 @@ def _reading(choices: dict[str, Any]) -> dict[str, Any]:
         if text:
             try:
                 options[name] = {"encoding": str, "header_row": int}.get(name, _rows)(text)
-            except (ValueError, argparse.ArgumentTypeError):
+            except ValueError, argparse.ArgumentTypeError:
                 form = "one row's number" if name == "header_row" else "rows, as in 2,62-65"
                 raise InputError("rows", Option(name), f" takes {form}; got {text!r}.") from None
     return options

@@ -64,7 +64,7 @@ class MultivariateFit(Fit):
             chances[(rows == outlier).all(axis=1)] = 0
         return chances, table.index if x is None else index_of(x) if np.ndim(x) > 1 else None
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         mixture = self.mixture
@@ -79,7 +79,7 @@ class MultivariateFit(Fit):
         names = "k", "n", "n_dropped", "loglik", "aic", "bic", "converged"
         return stored.record(self.mixture.to_dict() | {name: getattr(self, name) for name in names})
 
-    def plot(self, ax: "Axes | None" = None, *, cutoffs: Any = False) -> "Axes":
+    def plot(self, ax: Axes | None = None, *, cutoffs: Any = False) -> Axes:
         if cutoffs is not False:
             self.cutoffs()
         table = self._search.data.table

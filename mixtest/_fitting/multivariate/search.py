@@ -135,7 +135,7 @@ class NullModel:
         self.dtype = np.float32 if reach < SINGLE_REACH and not self.family._heavy else np.float64
         self.loc, self.roots = loc.T.astype(self.dtype), roots.astype(self.dtype)
 
-    def fits(self, size: int, rng: np.random.Generator, with_data: bool = False) -> "Fits":
+    def fits(self, size: int, rng: np.random.Generator, with_data: bool = False) -> Fits:
         """Replicates, rounded as the data were, and perhaps after the data themselves."""
         data = self.data
         z = draw(self.weights, self.df, self.loc, self.roots, (size, self.n), rng)
@@ -156,7 +156,7 @@ class Fits:
         self.batch, self.kept = batch, dict[tuple[Model, int], Optimum]()
 
     @classmethod
-    def of_one_normal(cls, family: Any, x: Array) -> "Fits":
+    def of_one_normal(cls, family: Any, x: Array) -> Fits:
         """For exact samples of shape (samples, n, d), whose first fit needs no good start."""
         z = np.ascontiguousarray((x - x.mean(axis=1, keepdims=True)).mT)
         batch = Batch(z / z.std(axis=(1, 2), keepdims=True), np.empty((0, x.shape[2])))

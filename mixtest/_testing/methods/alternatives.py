@@ -35,7 +35,7 @@ class Alternatives:
     log_prior: Array
 
     @classmethod
-    def around(cls, null: NullModel) -> "Alternatives":
+    def around(cls, null: NullModel) -> Alternatives:
         """Splits that keep the component's mean and variance, and so that the null model fits.
 
         The lighter piece holds from one observation to half of the component. The prior is even in
@@ -64,10 +64,12 @@ class Alternatives:
         volume = u * v * np.where(width == 1, 1, np.abs(t)) * -np.log(least)
         log_prior = np.log(volume * share**SHARE_POWER)
         if k > 1:
-            log_prior += _log_likeness(null, split, pairs) - SHARE_POWER * np.log(shares).sum(axis=0)
+            log_prior += _log_likeness(null, split, pairs) - SHARE_POWER * np.log(shares).sum(
+                axis=0
+            )
         return cls(null, split, pairs, log_prior)
 
-    def __getitem__(self, which: Array) -> "Alternatives":
+    def __getitem__(self, which: Array) -> Alternatives:
         chosen = self.split[which], self.pairs[..., which], self.log_prior[which]
         return Alternatives(self.null, *chosen)
 

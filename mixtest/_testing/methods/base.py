@@ -14,7 +14,7 @@ from ..._fitting.search import Fits
 from ..limits import Limit
 
 CALIBRATIONS = ("auto", "limit", "simulated")
-METHODS: dict[str, type["Method"]] = {}
+METHODS: dict[str, type[Method]] = {}
 #: A gain in twice the log-likelihood under this is within the search's tolerance of 0.
 NO_GAIN = 0.005
 
@@ -48,7 +48,7 @@ class Method(ABC):
     def statistic(self, fits: Fits) -> Array:
         """One value for each row of the batch."""
 
-    def at(self, family: Family, k: int, truncated: bool = False) -> "Method":
+    def at(self, family: Family, k: int, truncated: bool = False) -> Method:
         """The test that runs under this name for this family and order."""
         return self
 
