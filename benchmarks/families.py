@@ -123,7 +123,7 @@ def speed():
     def costs(family):
         calls = (partial(tasks[task], k=k, family=family) for task, k, _ in cases)
         data = (truth(family, k).sample((3, n), n) for _, k, n in cases)
-        return np.array(list(map(seconds, calls, data)))
+        return np.array(list(map(seconds, calls, data, strict=True)))
 
     header("family", *(f"{task}, k = {k}, n = {n:,}" for task, k, n in cases))
     normal = costs(mt.Normal())

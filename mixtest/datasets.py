@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import csv
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from ._base import checks as check
 from ._base.checks import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 __all__ = ["describe", "load", "names", "penguins"]
 
@@ -71,8 +68,6 @@ def penguins() -> pd.DataFrame:
     >>> penguins().shape
     (344, 8)
     """
-    import pandas as pd
-
     with files("mixtest").joinpath("data", "penguins.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file)
 

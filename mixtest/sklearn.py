@@ -1,4 +1,4 @@
-"""`select_order` as a scikit-learn estimator. It needs scikit-learn 1.6 or later."""
+"""`select_order` as a scikit-learn estimator. It needs scikit-learn 1.10 or later."""
 
 from typing import Any, Self
 
@@ -11,8 +11,10 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        "mixtest.sklearn needs scikit-learn 1.6 or later: pip install 'mixtest[sklearn]'."
+        "mixtest.sklearn needs scikit-learn 1.10 or later: pip install 'mixtest[sklearn]'."
     ) from error
+
+lazy import pandas as pd
 
 from ._base import checks as check
 from ._base.checks import Array
@@ -70,8 +72,6 @@ class MixtureSelector(DensityMixin, BaseEstimator):
         """Choose the number of components for the rows of `X`, and fit them. `y` is ignored."""
         x = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         if hasattr(self, "feature_names_in_"):
-            import pandas as pd
-
             x = pd.DataFrame(x, columns=self.feature_names_in_.tolist())
         options = self.get_params(deep=False)
         del options["random_state"]

@@ -1,17 +1,15 @@
 """Pictures of plain arrays. Nothing here changes Matplotlib's global style."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+lazy import pandas as pd
 
 from .checks import Array
 from .report import figure
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]

@@ -1,6 +1,7 @@
 """The public names, as `help` shows them."""
 
 import inspect
+from annotationlib import Format
 from typing import Any
 
 PACKAGE = "mixtest"
@@ -19,7 +20,7 @@ def publish(thing: Any) -> None:
 def _publish_class(cls: type) -> None:
     cls.__module__ = PACKAGE
     cls.__annotations__ = {n: t for n, t in cls.__annotations__.items() if not n.startswith("_")}
-    for member in vars(cls).values():
+    for member in list(vars(cls).values()):
         # A class method or a cached property holds its function.
         function = getattr(member, "__func__", getattr(member, "func", member))
         if inspect.isfunction(function):
@@ -29,7 +30,7 @@ def _publish_class(cls: type) -> None:
 def _publish_function(function: Any) -> None:
     # Written out, `ArrayLike` alone is five of NumPy's private types. The docstring gives the
     # types in words, and type checkers read the source.
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.STRING)
     plain = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
     function.__signature__ = inspect.Signature(plain)
     function.__module__ = PACKAGE

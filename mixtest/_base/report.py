@@ -62,7 +62,9 @@ class Report:
 
 def _text_table(rows: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(("  " + "  ".join(map(str.rjust, row, widths))).rstrip() for row in rows)
+    return "\n".join(
+        ("  " + "  ".join(map(str.rjust, row, widths, strict=True))).rstrip() for row in rows
+    )
 
 
 def _html_table(rows: Table) -> str:

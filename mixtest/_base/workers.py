@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+lazy from joblib import Parallel, delayed
+lazy from joblib.parallel import get_active_backend
+
 from . import checks as check
 from .messages import InputError, Option
 from .progress import progress
@@ -18,9 +21,6 @@ def schedule(
     n_jobs: int | None, label: str, tasks: Iterable[Callable[[], Any]], count: int
 ) -> Iterator[Any]:
     """The results of `count` tasks, in order."""
-    from joblib import Parallel, delayed
-    from joblib.parallel import get_active_backend
-
     # Results are used as they come, where the backend can hand them over one by one.
     one_by_one = get_active_backend()[0].supports_return_generator
     parallel = Parallel(n_jobs, return_as="generator" if one_by_one else "list")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy import pandas as pd
+
 from .._base.messages import InputError, Option
 from .._files.read import find_column, load, numbers
 from .._files.sample import Columns
@@ -11,8 +13,6 @@ class JointColumns(Columns):
     """The columns with these `names`, as the values of one table."""
 
     def __init__(self, path: Any, names: list[str], **options: Any) -> None:
-        import pandas as pd
-
         table, self.notes = load(path, {f"column {i}": n for i, n in enumerate(names)}, **options)
         places = [find_column(table, name) for name in names]
         if repeated := [table.names[j] for j in places if places.count(j) > 1]:

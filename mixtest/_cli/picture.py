@@ -4,13 +4,16 @@ import argparse
 import io
 from pathlib import Path
 
+lazy import matplotlib
+lazy import matplotlib.pyplot as plt
+lazy from matplotlib.backend_bases import FigureCanvasBase
+
 from .._selection.result import Selection
 from .console import free_path
+lazy from .._base.drawing import plain
 
 
 def picture_path(options: argparse.Namespace) -> Path:
-    from matplotlib.backend_bases import FigureCanvasBase
-
     path = Path(options.plot).expanduser()
     formats = sorted(set(FigureCanvasBase.get_supported_filetypes()) - {"pgf", "raw", "rgba"})
     if path.suffix[1:].lower() not in formats or path.is_dir():
@@ -19,13 +22,7 @@ def picture_path(options: argparse.Namespace) -> Path:
 
 
 def draw(result: Selection, name: str | None, path: Path, force: bool) -> None:
-    import matplotlib
-
     matplotlib.use("agg")
-    import matplotlib.pyplot as plt
-
-    from .._base.drawing import plain
-
     ax, image = result.plot(), io.BytesIO()
     if name is not None:  # Several columns have named their own axes.
         ax.set_xlabel(plain(name or "x"))

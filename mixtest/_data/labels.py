@@ -1,13 +1,11 @@
 """Results for each row, under the index of the Series or DataFrame that the rows came from."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from .._base.checks import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def index_of(x: Any) -> Any:
@@ -20,8 +18,6 @@ def labelled(values: Array, index: Any) -> Any:
     """A Series of components, or a DataFrame with a column for each, if there is an index."""
     if index is None:
         return values
-    import pandas as pd
-
     if values.ndim == 1:
         return pd.Series(values, index, name="component")
     return pd.DataFrame(values, index).rename_axis(columns="component")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base import stored
@@ -16,9 +17,9 @@ from .._families import Family, Parameter, as_family
 from .._families.base import NAMED
 from .._families.elliptical import Elliptical, is_multivariate
 from .foreign import Foreign, is_distribution
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
+lazy from .multivariate import MultivariateMixture
+lazy from .scipy import frozen
 
 #: What results give for a location or a scale that their family lacks, as SciPy's defaults do.
 ABSENT = {"loc": 0.0, "scale": 1.0}
@@ -75,8 +76,6 @@ class Mixture(Report):
         scale: Any = None,
         **others: Any,
     ) -> Mixture:
-        from .multivariate import MultivariateMixture
-
         return super().__new__(MultivariateMixture if is_multivariate(family) else cls)
 
     def __init__(
@@ -357,8 +356,6 @@ class Mixture(Report):
         >>> float(Mixture("normal", loc=[-1, 1]).to_scipy().var())
         2.0
         """
-        from .scipy import frozen
-
         return frozen(self)
 
     def to_dict(self) -> dict[str, Any]:
@@ -407,8 +404,6 @@ class Mixture(Report):
         stored.require_readable(d)
         own = stored.field(d, "fit", dict) if "fit" in d else d
         if is_multivariate(own.get("family")):
-            from .multivariate import MultivariateMixture
-
             return MultivariateMixture._restored(own)
         # The first release names the family only among the settings.
         settings = stored.field(d, "settings", dict) if "settings" in d else {}
@@ -438,8 +433,6 @@ class Mixture(Report):
         >>> Mixture("normal", loc=[0, 3]).plot().get_ylabel()
         'density'
         """
-        from .._base import drawing
-
         ends = self._quantiles(np.array([0.03, 0.97]))
         margin = 0.4 * (ends[1] - ends[0])
         curves = self._curves((ends[0] - margin).min(), (ends[1] + margin).max())
@@ -481,7 +474,7 @@ class Mixture(Report):
                 spreads = self.family.spread(*self._values)
                 sizes = np.fmax(spreads, np.minimum(own, np.abs(values)))
             title = "weight" if parameter.name == "weights" else parameter.name
-            columns[title] = list(map(measured, values, own, np.abs(sizes)))
+            columns[title] = list(map(measured, values, own, np.abs(sizes), strict=True))
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 

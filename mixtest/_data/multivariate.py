@@ -1,11 +1,12 @@
 """A mixture in several dimensions, as a probability distribution."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, special
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base import stored
@@ -15,9 +16,7 @@ from .._base.report import Table, measured
 from .._families.elliptical import STRUCTURES, as_elliptical
 from .mixture import Mixture, _weights, draw_labels
 from .table import matrix
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .._base import drawing_pairs
 
 #: The climb from each centre to a peak takes this many steps. Ends that then lie within this
 #: squared Mahalanobis distance are one peak.
@@ -167,8 +166,6 @@ class MultivariateMixture(Mixture):
 
     def _plot(self, ax: Axes | None, x: Array, classes: Array, title: str) -> Axes:
         """Draw the components' ellipses over the rows `x`, whose class is −1 if they have none."""
-        from .._base import drawing_pairs
-
         d, df = self.loc.shape[1], self.df[0]
         axes, names = np.eye(d), [n if self.columns else f"column {n}" for n in self._names]
         if d > MOST_PAIRED:

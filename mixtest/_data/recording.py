@@ -34,6 +34,7 @@ class Recording:
     @classmethod
     def of(cls, sample: Sample, support: Support) -> Recording:
         single = sample.lower == sample.upper
+        totals: Array
         if sample.counts is None and sample._kept is None and not sample._covariate:
             values, totals = np.unique(sample.lower[single], return_counts=True)
         else:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+lazy from scipy.integrate import quad
 
 from .._base.checks import Array
 
@@ -70,8 +71,6 @@ class _Continuous(_Dressed, stats.rv_continuous):
 
     def _mean_of(self, function: Any) -> float:
         # Over each component's probabilities, so that no narrow or distant one is missed.
-        from scipy.integrate import quad
-
         family, values = self.mixture.family, self.mixture._values
 
         def both_tails(q: float, measure: Any = np.asarray) -> float:

@@ -396,10 +396,3 @@ def as_family(family: str | Family) -> Family:
         remedy = f" must be an instance; write {family.__name__}(...)."
         raise InputTypeError("type", Option("family"), remedy)
     return NAMED[check.choice("family", family, NAMED)]()
-
-
-def scipy_stats() -> Any:
-    """`scipy.stats`, which takes longer to import than all the rest."""
-    from scipy import stats
-
-    return stats

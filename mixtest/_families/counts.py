@@ -6,11 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import special
+lazy from scipy import stats
 
 from .._base import checks as check
 from .._base.checks import Array
 from .._base.messages import InputError, Option
-from .base import Analytic, Matrix, TailTerms, Terms, Values, on_power_scale, scipy_stats
+from .base import Analytic, Matrix, TailTerms, Terms, Values, on_power_scale
 from .parameters import Parameter, Support
 from .positive import MARGIN, PROPORTION, beta_shapes, shape_information
 from .special import log_factorial, log_gamma
@@ -138,7 +139,7 @@ class Poisson(Events):
         return terms if side > 0 else []
 
     def _scipy(self, method: str, points: Array, values: Values) -> Array:
-        return getattr(scipy_stats().poisson, method)(points, self.moments(*values)[0])
+        return getattr(stats.poisson, method)(points, self.moments(*values)[0])
 
 
 @dataclass(frozen=True)
@@ -205,7 +206,7 @@ class NegativeBinomial(Events):
     def _scipy(self, method: str, points: Array, values: Values) -> Array:
         loc, shape, exposure = self._sized(values)
         chance = shape / (shape + loc * exposure)
-        return getattr(scipy_stats().nbinom, method)(points, shape, chance)
+        return getattr(stats.nbinom, method)(points, shape, chance)
 
 
 class Successes(Counts):
@@ -298,7 +299,7 @@ class Binomial(Successes):
 
     def _scipy(self, method: str, points: Array, values: Values) -> Array:
         loc, trials = self._sized(values)
-        return getattr(scipy_stats().binom, method)(points, trials, loc)
+        return getattr(stats.binom, method)(points, trials, loc)
 
 
 @dataclass(frozen=True)

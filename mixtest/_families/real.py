@@ -9,19 +9,10 @@ from typing import Any
 
 import numpy as np
 from scipy import special
+lazy from scipy import stats
 
 from .._base.checks import Array
-from .base import (
-    Analytic,
-    Family,
-    Matrix,
-    TailTerms,
-    Terms,
-    Values,
-    like,
-    on_power_scale,
-    scipy_stats,
-)
+from .base import Analytic, Family, Matrix, TailTerms, Terms, Values, like, on_power_scale
 from .parameters import LOCATION, SCALE, Link, Parameter
 from .special import log_ndtr
 
@@ -477,7 +468,7 @@ class SkewNormal(LocationScale):
 
     def ppf(self, q: Array, *values: Any) -> Array:
         loc, scale, shape = _direct(*values)
-        return loc + scale * scipy_stats().skewnorm.ppf(q, shape)
+        return loc + scale * stats.skewnorm.ppf(q, shape)
 
     def isf(self, q: Array, loc: Any, scale: Any, skewness: Any) -> Array:
         return -self.ppf(q, -loc, scale, -skewness)

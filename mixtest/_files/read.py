@@ -4,10 +4,11 @@ import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -17,9 +18,6 @@ from .summaries import observations
 from .table import Table
 from .text import from_text
 from .workbook import OLE, ZIP, from_workbook
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_sample(
@@ -110,8 +108,6 @@ def read_table(
     0   bay   12.26
     1  reef    9.50
     """
-    import pandas as pd
-
     options = {"decimal": decimal, "sheet": sheet, "encoding": encoding, "header_row": header_row}
     table, notes = load(path, {}, skip_rows=skip_rows, keep_rows=keep_rows, **options)
     columns = {

@@ -119,7 +119,7 @@ def _sums_and_means(x: Array, kept: Array, steps: dict[int, int]) -> Iterator[in
     usual = min(map(_step, top), default=1)
     unit = usual if usual < 1 else np.gcd.reduce(top.astype(int))
     for back in range(1, min(FOOT + 1, len(x) - 2)):
-        i, above, value = rows[-back], x[:-back], x[-back]
+        i, above, value = int(rows[-back]), x[:-back], x[-back]
         total, step = total - value, _step(value) if i in steps else min(_step(value), usual)
         slack = _slack(usual, len(above)) + ROUNDING * abs(total)
         is_sum = abs(value - total) <= step / 2 + slack

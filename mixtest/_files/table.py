@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from .._base.checks import Array
 from .._base.messages import InputError, Option
 from .source import HEAD
 
-if TYPE_CHECKING:
-    import pandas as pd
+#: A dataclass evaluates its annotations, but not an alias, so pandas is not yet imported.
+type Cells = pd.DataFrame
 
 MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", ".", "-", "?"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
@@ -66,7 +66,7 @@ def mark_shown(cells: Iterable[str]) -> str | None:
 class Table:
     #: The rows that are not empty, indexed by their numbers in the file. A cell is a number,
     #: NaN, or text that has yet to be judged.
-    body: pd.DataFrame
+    body: Cells
     #: "" where the header has no name.
     header: list[str]
     #: The number of rows above the data.
@@ -96,8 +96,6 @@ class Table:
 
         Unless `strict`, a cell that is not a number gives NaN.
         """
-        import pandas as pd
-
         cells, signs = self.body[j].to_numpy(), np.zeros(len(self.body), "U1")
         if cells.dtype.kind in "iuf":
             return cells.astype(float, copy=False), signs

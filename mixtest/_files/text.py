@@ -7,17 +7,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from charset_normalizer import from_bytes
 
 from .._base.messages import InputError, Option
 from .header import UNIT, find_header, head_of
 from .source import HEAD, Settings, check_size
 from .table import MISSING, Table, either, is_word, looks_numeric, mark_shown, readings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: A longer line is a sample written across the page, or no table at all.
 MAX_LINE = 2_000_000
@@ -83,8 +82,6 @@ def from_text(content: bytes, settings: Settings) -> Table:
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
     try:
         if encoding is not None:
             text = content.decode(encoding)
@@ -185,8 +182,6 @@ def _parse(
     data: bytes, separator: str, width: int, start: int, skip: frozenset[int], **options: Any
 ) -> pd.DataFrame:
     """The rows that follow row `start`, indexed by their numbers in the file."""
-    import pandas as pd
-
     skipped = sorted(row - start for row in skip if row > start)
     try:
         body = pd.read_csv(

@@ -4,6 +4,9 @@ import io
 import zipfile
 from typing import Any
 
+lazy import pandas as pd
+lazy import python_calamine as calamine
+
 from .._base.messages import InputError, Option
 from .header import Rows, find_header, head_of
 from .source import Settings, check_bytes, check_size, key, listed
@@ -14,8 +17,6 @@ ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def from_workbook(content: bytes, settings: Settings) -> Table:
-    import pandas as pd
-
     sheets = _sheets(content, settings.sheet)
     heads = {name: head_of(map(_as_text, rows), settings) for name, rows in sheets.items()}
     name = _choose(heads, set(map(key, settings.wanted)))
@@ -31,8 +32,6 @@ def from_workbook(content: bytes, settings: Settings) -> Table:
 
 def _sheets(content: bytes, wanted: str | None) -> dict[str, list[list[Any]]]:
     # The engine itself, since pandas would build a sheet before we could refuse its size.
-    import python_calamine as calamine
-
     def plain(cell: Any) -> Any:
         return "#N/A" if isinstance(cell, calamine.CellError) else cell
 

@@ -6,10 +6,10 @@ refitted under the fit's own ties. So no kind of recording needs a formula of it
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
+lazy import pandas as pd
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -21,9 +21,6 @@ from .model import Model
 from .optimiser import maximise
 from .search import Search
 from .settings import REPLICATE_NULL
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COLUMNS = ["cutoff", "low", "high", "sensitivity", "specificity"]
 #: Crossings are sought between these normal scores of both components, out to a billionth.
@@ -148,8 +145,6 @@ def cutoff_table(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """A row for each pair of neighbours, under the number of its lower component."""
-    import pandas as pd
-
     data, family, k = search.data, search.family, theta.shape[1]
     # So many replicates lie at or beyond each end. Rounding undoes the error in 1 − 0.95.
     rank = int(round((n_resamples + 1) * (1 - confidence_level) / 2, 6))

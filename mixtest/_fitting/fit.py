@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base import paper, stored
@@ -31,10 +33,8 @@ from .scores import observed_information
 from .search import Search, in_order
 from .uncertainty import StandardErrors, standard_errors
 from .variants import ALGORITHMS, check_algorithm, median_information, vary
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
+lazy from .multivariate.fit import MultivariateFit
 
 #: How a paper would name each algorithm.
 ALGORITHM_NAMES = {
@@ -83,8 +83,6 @@ class Fit(Report):
     def _at(
         cls, search: Any, optimum: Optimum, model: Model | None = None, algorithm: str = "em"
     ) -> Fit:
-        from .multivariate.fit import MultivariateFit
-
         fit = MultivariateFit() if is_multivariate(search.family) else cls()
         fit._search, fit._model = search, model or Model(search.family)
         fit._theta, fit.converged = optimum.theta, bool(optimum.converged[0])
@@ -287,8 +285,6 @@ class Fit(Report):
         >>> mt.fit(mt.datasets.load("faithful_waiting"), 2).to_frame().loc_se.round(1).tolist()
         [0.7, 0.5]
         """
-        import pandas as pd
-
         mixture, columns = self.mixture, {}
         for name in ("weights", *mixture.family.names):
             title = "weight" if name == "weights" else name
@@ -390,8 +386,6 @@ class Fit(Report):
         >>> mt.fit(mt.datasets.load("acidity"), 2).plot().get_title()
         '2 normal components'
         """
-        from .._base import drawing
-
         if not hasattr(cutoffs, "cutoff") and check.flag("cutoffs", cutoffs):
             cutoffs = self.cutoffs(rng=0)
         ax = self._plot_fit(ax)
@@ -400,8 +394,6 @@ class Fit(Report):
         return ax
 
     def _plot_fit(self, ax: Axes | None) -> Axes:
-        from .._base import drawing
-
         data, title = self._search.data, components(self.k, self.mixture.family)
         if pictures.overlapping(data):
             x, above = pictures.survival(data)
@@ -452,8 +444,6 @@ class Fit(Report):
         >>> mt.fit(mt.datasets.load("acidity"), 2).plot_qq().get_xlabel()
         'quantile of the fit'
         """
-        from .._base import drawing
-
         title = f"QQ plot against {components(self.k, self.mixture.family)}"
         pairs = pictures.quantile_pairs(self._search.data, self._as_measured, self._theta[..., 0])
         return drawing.qq(ax, *pairs, title)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -63,8 +64,6 @@ def _parameter(label: str, values: Array, data: Data, index: int) -> Array:
 
 def fit_held(search: Search, model: Model, k: int) -> Optimum:
     """The best fit under the model's held values, whose components keep the user's order."""
-    from scipy.optimize import linear_sum_assignment
-
     family, held = model.family, model.ties(k).values[..., 0]
     free = thorough_starts(family, search.coarse, k, search.candidates(k - 1) if k > 1 else None)
     free = np.concatenate([search.candidates(k).theta, free], axis=2)

@@ -121,7 +121,7 @@ def always_infinite(family: Family, index: Index) -> bool:
     position, *others = family.parameters
     # At the bounds of a position, rounding could not tell nearby fits apart.
     parameters = replace(position, bounds=None), *others
-    trials = map(_nearby_estimates, parameters, family.to_linked(family.standard()))
+    trials = map(_nearby_estimates, parameters, family.to_linked(family.standard()), strict=True)
     # Every combination is a row. The three components are the one, and then the two.
     linked = np.array(list(product(*trials))).transpose(1, 2, 0)
     log_weights = np.broadcast_to(np.log([[1.0], [0.5], [0.5]]), linked[:1].shape)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+lazy from scipy.integrate import quad
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -127,8 +128,6 @@ def _moment_integrand(
 
 def _piecewise_integral(integrand: Callable[[Array], Array], points: Array) -> float:
     """QUADPACK over all the pieces at once. It extrapolates to a pole at an unknown power."""
-    from scipy.integrate import quad
-
     starts, widths = points[:-1], np.diff(points)
 
     def across(t: float) -> float:

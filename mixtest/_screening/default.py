@@ -50,4 +50,4 @@ def _compare(columns: Sequence[Values]) -> list[Answer]:
     k = rule.leader(candidates, truncated).k.astype(int)
     scores = [np.where(k == c.k, c.naming_score, np.inf) for c in candidates]
     families = [candidates[i].name for i in np.argmin(scores, axis=0)]
-    return list(map(Answer, k.tolist(), families, pvalues.tolist()))
+    return list(map(Answer, k.tolist(), families, pvalues.tolist(), strict=True))

@@ -3,22 +3,20 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from scipy import stats
 
 from .._base import checks as check
 from .._base.checks import Array, Seed
 from .._base.messages import BadInput, InputError, InputTypeError, Option
 from .._base.workers import check_jobs, schedule
 from .._families import Family, as_family
-from .._families.base import scipy_stats
 from .default import by_default
 from .named import of_family
 from .values import Answer, ColumnWording, usable
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 #: A worker's task holds about this many values. Fewer would leave NumPy waiting for Python.
 BLOCK_VALUES = 200_000
@@ -70,8 +68,6 @@ def screen(
     >>> found.index[found.qvalue <= 0.05].tolist()
     ['faithful_waiting']
     """
-    import pandas as pd
-
     check_jobs(n_jobs)
     entropy, block = int(check.generator(rng).integers(2**62)), BLOCK_VALUES
     analyse: Callable[[Sequence[Array]], list[Answer]] = by_default
@@ -91,13 +87,11 @@ def screen(
 
     found = pd.DataFrame(rows, index, ["n", "n_dropped", *Answer._fields]).astype({"k": "Int64"})
     found["qvalue"], tested = np.nan, found.pvalue.notna().to_numpy()
-    found.loc[tested, "qvalue"] = scipy_stats().false_discovery_control(found.pvalue[tested])
+    found.loc[tested, "qvalue"] = stats.false_discovery_control(found.pvalue[tested])
     return found[["n", "k", "family", "pvalue", "qvalue", "error", "n_dropped"]]
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
-    import pandas as pd
-
     if isinstance(table, Mapping):  # Its columns may differ in length.
         table = {name: pd.Series(column) for name, column in table.items()}
     elif isinstance(table, np.ma.MaskedArray):
@@ -113,8 +107,6 @@ def _as_frame(table: Any) -> pd.DataFrame:
 
 def _divided(table: pd.DataFrame, by: Any) -> tuple[Array, list[Array], pd.Index]:
     """The places of the columns to screen, the rows of each group, and the result's index."""
-    import pandas as pd
-
     names = table.columns.to_flat_index()
     if by is None:
         return np.arange(len(names)), [np.arange(len(table))], names.rename("column")

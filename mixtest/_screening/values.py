@@ -5,6 +5,7 @@ from numbers import Number
 from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -64,8 +65,6 @@ def usable(column: Array) -> Array:
 
 
 def _as_numbers(column: Array) -> Array:
-    import pandas as pd
-
     others = [cell for cell in column if isinstance(cell, bool) or not isinstance(cell, Number)]
     if not others:
         return check.vector("x", column)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from .._base.checks import Array
 from .._base.messages import InputError
@@ -130,8 +131,6 @@ class Groups:
 
     def _merged(self, labels: Array) -> Array:
         """Each row's group, given its component. The smallest groups are the first to be tried."""
-        from scipy.spatial import KDTree
-
         # Distances are measured in the spread within the components.
         centres = np.array([self.x[labels == j].mean(axis=0) for j in np.unique(labels)])
         within = np.abs(self.x - centres[np.unique(labels, return_inverse=True)[1]]).mean(axis=0)

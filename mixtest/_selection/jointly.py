@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
+lazy from matplotlib.axes import Axes
+lazy from scipy.spatial import KDTree
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -21,9 +23,6 @@ from .apart import LEAST_GROUP, LISTED
 from .groups import Groups
 from .result import Selection
 from .sequence import MOST_ROUNDS, Chosen, Sequence, stopped_at
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: A skewed group takes several components, so at least this many are allowed before merging.
 MOST_PIECES = 10
@@ -124,8 +123,6 @@ def _tested(table: Table, shapes: Shapes, sequence: Sequence) -> tuple[Shapes, C
 
 def _lone_rows(fit: Any) -> Array:
     """The rows of small components, if beyond all the others, and scattered or on one code."""
-    from scipy.spatial import KDTree
-
     mixture, table = fit.mixture, fit._search.data.table
     x = table.x
     classes = mixture.responsibilities(x).argmax(axis=1)

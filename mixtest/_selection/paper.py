@@ -1,14 +1,11 @@
 """The methods and results of a selection, in sentences for a paper."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from .._base.paper import listed
 from .._data.mixture import components
 from .._testing.result import calibration_in_words
-
-if TYPE_CHECKING:
-    from .result import Selection
+lazy from .result import Selection
 
 #: What a paper should say of each kind of note. The notes themselves advise, and quote the data.
 CAVEATS = {

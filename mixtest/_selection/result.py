@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from .._base import paper, stored
 from .._base.checks import Array
@@ -19,10 +21,7 @@ from .modes import count_modes
 from .paper import sentences
 from .sequence import Chosen
 from .shapes import Comparison
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
 
 #: A family is not ruled out if its BIC is within this of the chosen one's. It is about the 5% point
 #: of twice a log-likelihood ratio.
@@ -116,8 +115,6 @@ class Selection(Report):
     @property
     def by_family(self) -> pd.DataFrame:
         """The `k`, `loglik` and `bic` of each family that was tried, with the chosen one first."""
-        import pandas as pd
-
         rows = [(name, fit.k, fit.loglik, fit.bic) for name, fit in self._by_family.items()]
         return pd.DataFrame(rows, columns=["family", "k", "loglik", "bic"]).set_index("family")
 
@@ -172,8 +169,6 @@ class Selection(Report):
         >>> chosen.to_frame().rejected.tolist()
         [True, False]
         """
-        import pandas as pd
-
         return pd.DataFrame(self._rows(), columns=[*COLUMNS, "rejected"])
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -265,8 +260,6 @@ class Selection(Report):
         >>> mt.select_order(mt.datasets.load("faithful_waiting"), rng=0).plot().get_title()
         '2 normal components'
         """
-        from .._base import drawing
-
         tests = self.tests[-2:]
         ax, others = drawing.panels(len(tests), 4.2, 1.5) if tests else (None, [])
         for test, panel in zip(tests, others, strict=True):

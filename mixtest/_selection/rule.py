@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -114,9 +114,8 @@ class Candidate:
         return np.where((added == 1) | (self.k <= own.peaks + 1), margin, -np.inf)
 
 
-Fitted = TypeVar("Fitted", bound=Candidate)
 #: Fits k components of one family to the marked samples, if it can.
-Fitter = Callable[[int, Array], Fitted | None]
+type Fitter[Fitted: Candidate = Candidate] = Callable[[int, Array], Fitted | None]
 
 
 def lowest(candidates: Sequence[Candidate]) -> Standing:
@@ -137,7 +136,7 @@ def leader(candidates: Sequence[Candidate], truncated: Array | float = np.inf) -
     return best
 
 
-def grow(fitter: Fitter[Fitted], rows: Array, orders: range) -> list[Fitted]:
+def grow[Fitted: Candidate](fitter: Fitter[Fitted], rows: Array, orders: range) -> list[Fitted]:
     """Fits of one family, for as long as a further component gains enough to matter."""
     found, previous = [], np.full(len(rows), -np.inf)
     for k in orders:
@@ -150,7 +149,9 @@ def grow(fitter: Fitter[Fitted], rows: Array, orders: range) -> list[Fitted]:
     return found
 
 
-def with_other_families(basic: list[Fitted], others: Sequence[Fitter[Fitted]]) -> list[Fitted]:
+def with_other_families[Fitted: Candidate](
+    basic: list[Fitted], others: Sequence[Fitter[Fitted]]
+) -> list[Fitted]:
     """The basic family's fits, and those of the others that could come to lead."""
     candidates, k_min = list(basic), basic[0].k
     # A family that can bend never needs more components than the basic one.

@@ -1,19 +1,18 @@
 """Power studies."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base.checks import Array, Seed
 from .._families import Family
 from .trials import Study
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
 
 #: The half-width of a 95% interval, in standard errors.
 Z = -special.ndtri(0.025)
@@ -90,8 +89,6 @@ def power(
     >>> (table.power > 0.9).tolist()
     [False, True]
     """
-    import pandas as pd
-
     levels = np.array([check.number("level", v, 0, 1) for v in check.several("level", level)])
     study = Study(truth, n, k, family, method, levels, n_trials, n_resamples, method_options)
     rows = []
@@ -149,8 +146,6 @@ def simulate_pvalues(
     >>> mt.simulate_pvalues(mt.Mixture("normal"), 30, n_trials=5, n_resamples=99, rng=0).shape
     (5, 1)
     """
-    import pandas as pd
-
     study = Study(truth, n, k, family, method, None, n_trials, n_resamples, method_options)
 
     def frames() -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -259,6 +254,4 @@ def plot_power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mt.plot_power(table).get_xlabel()
     'sample size n'
     """
-    from .._base import drawing
-
     return drawing.power_table(ax, table)

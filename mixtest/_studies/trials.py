@@ -181,7 +181,7 @@ class Study:
                 # A block's seed depends on its place in the study alone, and not on its worker.
                 seeds = (np.random.SeedSequence([entropy, n, j, i]) for i in range(len(tops)))
                 sizes = (min(block, self.n_trials - top) for top in tops)
-                tasks = map(partial(partial, trials.run, truth), sizes, seeds)
+                tasks = map(partial(partial, trials.run, truth), sizes, seeds, strict=True)
                 results = schedule(tasks, len(tops))
                 yield label, n, simulated, (self._pvalues(nulls, *found) for found in results)
 
@@ -190,7 +190,7 @@ class Study:
             raise ValueError(
                 "truth gave a value that the null hypothesis and its rival both rule out."
             )
-        rows = [*map(pvalues_under, nulls, statistics), *own]
+        rows = [*map(pvalues_under, nulls, statistics, strict=True), *own]
         pivotal_first = np.argsort(~self.pivotal, kind="stable")
         return np.transpose(rows)[:, np.argsort(pivotal_first)]
 

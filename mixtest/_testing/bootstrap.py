@@ -1,17 +1,16 @@
 """The one way in which p-values are simulated, and how a p-value is reported."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from .._base.checks import Array
 from .._base.progress import progress
 from .._base.report import Report
 from .limits import Limit, Tail
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
 
 #: A simulation that stops early has seen at least this many replicates reach the statistic, so
 #: that its p-value is good to about a quarter of itself.
@@ -120,8 +119,6 @@ class Outcome(Report):
         return f"At the 5% level this {verdict} {null}.{more}"
 
     def _plot_null(self, ax: Axes | None, title: str) -> Axes:
-        from .._base import drawing
-
         null, observed = self.null_distribution, self.statistic
         finite = null[np.isfinite(null)]
         if self._limit:

@@ -1,10 +1,11 @@
 """Gorshenin's score tests as published, for a mixture and a candidate known in advance."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base.checks import Array, Seed
@@ -16,9 +17,6 @@ from .._data.sample import Sample, as_sample
 from .._integrals.information import Direction
 from .bootstrap import Outcome, Simulation
 from .limits import StandardNormal
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CALIBRATIONS = ("auto", "normal", "simulated")
 #: The most skewness and kurtosis of T for its normal limit. By Edgeworth's expansion, this much

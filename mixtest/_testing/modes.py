@@ -1,9 +1,10 @@
 """A test of the number of modes, which assumes no family."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy from matplotlib.axes import Axes
 
 from .._base import checks as check
 from .._base.checks import Array
@@ -16,9 +17,7 @@ from .._data.sample import as_sample
 from .bootstrap import Outcome, Simulation
 from .isotonic import fit_histogram
 from .valleys import Scan
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from .._base import drawing, drawing_modes
 
 #: The histogram has a section for each doubling of n / 4, within these limits. Fewer would hide a
 #: group, and more would cost time for detail that few densities have.
@@ -86,10 +85,9 @@ class ModeTest(Outcome):
         >>> mt.mode_test(mt.datasets.load("faithful_waiting"), rng=0).plot().get_ylabel()
         'density'
         """
-        from .._base import drawing, drawing_modes
-
         edges, shares = self._edges, self._counts / self._counts.sum()
-        first, last = np.searchsorted(np.cumsum(shares), [TAIL_OUT_OF_VIEW, 1 - TAIL_OUT_OF_VIEW])
+        in_view = TAIL_OUT_OF_VIEW, 1 - TAIL_OUT_OF_VIEW
+        first, last = np.searchsorted(np.cumsum(shares), in_view).tolist()
         after = np.searchsorted(edges, self.valleys[[0, -1], [0, 1]])
         if self.pvalue <= 0.05:  # Show the outer modes, however light.
             first = 0 if first >= after[0] else first

@@ -1,9 +1,11 @@
 """The outcome of a test of k components against more."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from .._base import paper, stored
 from .._base.messages import Message, Option
@@ -14,10 +16,7 @@ from .._fitting.fit import Fit
 from .._fitting.search import ReportedFits
 from .bootstrap import Outcome
 from .methods import Method
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+lazy from .._base import drawing
 
 #: Where each published method comes from, as `paper.REFERENCES` names it.
 SOURCES = {
@@ -140,8 +139,6 @@ class OrderTest(Outcome):
         >>> mt.order_test(mt.datasets.load("acidity"), rng=0).to_frame().against.tolist()
         [2]
         """
-        import pandas as pd
-
         return pd.DataFrame([self._row()])
 
     def to_dict(self) -> dict[str, Any]:
@@ -215,8 +212,6 @@ class OrderTest(Outcome):
         >>> mt.order_test(mt.datasets.load("acidity"), rng=0).plot().get_title()
         '2 normal components'
         """
-        from .._base import drawing
-
         several = is_multivariate(self.alt_fit.mixture.family)
         left, (right,) = drawing.panels(1, *((5.5, 2) if several else (3.8, 1)))
         self._plot_null(right, self._question)

@@ -241,7 +241,7 @@ class NullDistributions:
             seeds = (
                 np.random.SeedSequence([self.entropy, tests.n, 0, i]) for i in range(len(sizes))
             )
-            tasks = map(partial(partial, tests.replicates), sizes.tolist(), seeds)
+            tasks = map(partial(partial, tests.replicates), sizes.tolist(), seeds, strict=True)
             found = np.sort(np.hstack(list(self.schedule(tasks, len(sizes)))))
             self._sorted.update(zip(missing, found, strict=True))
         return [limit or self._sorted[key] for key, limit in zip(keys, limits, strict=True)]

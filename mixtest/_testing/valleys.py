@@ -82,7 +82,7 @@ class Scan:
         return chains
 
 
-def _penalty(size: Array | float) -> Array:
+def _penalty(size: Array | float) -> Array | float:
     return PENALTY * np.sqrt(2 * np.log(np.e / size))
 
 

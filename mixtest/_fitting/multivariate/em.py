@@ -54,7 +54,7 @@ def inverted(matrices: Array) -> tuple[Array, Array]:
         row = swept[i] / pivots[i]
         swept -= swept[i, :, None] * row
         swept[i], swept[:, i], swept[i, i] = row, row, -1 / pivots[i]
-    return -swept, np.log(pivots).sum(axis=0)
+    return -swept, np.sum(np.log(pivots), axis=0)
 
 
 def _features(z: Array) -> Array:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from ..._base import stored
 from ..._base.checks import Array
@@ -16,10 +18,6 @@ from ..._data.multivariate import MultivariateMixture, one_dimensional
 from ..classes import likeliest
 from ..fit import ALGORITHM_NAMES, Fit
 from .em import parts
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 
 class MultivariateFit(Fit):
@@ -65,8 +63,6 @@ class MultivariateFit(Fit):
         return chances, table.index if x is None else index_of(x) if np.ndim(x) > 1 else None
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         mixture = self.mixture
         levels, d = [range(self.k), mixture._names], len(mixture._names)
         columns = {"weight": mixture.weights.repeat(d), "loc": mixture.loc.ravel()}

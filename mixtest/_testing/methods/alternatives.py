@@ -64,9 +64,8 @@ class Alternatives:
         volume = u * v * np.where(width == 1, 1, np.abs(t)) * -np.log(least)
         log_prior = np.log(volume * share**SHARE_POWER)
         if k > 1:
-            log_prior += _log_likeness(null, split, pairs) - SHARE_POWER * np.log(shares).sum(
-                axis=0
-            )
+            log_prior -= SHARE_POWER * np.log(shares).sum(axis=0)
+            log_prior += _log_likeness(null, split, pairs)
         return cls(null, split, pairs, log_prior)
 
     def __getitem__(self, which: Array) -> Alternatives:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy.integrate import quad
 
 from ..._base.checks import Array
 from ..._fitting import settings
@@ -64,8 +65,6 @@ class LoMendellRubin(Method):
 
 def weighted_chi_squared_sf(t: float, weights: Array) -> float:
     """P(Σ weights × χ²₁ > t) to about 1e-9, by Imhof's formula."""
-    from scipy.integrate import quad
-
     size = np.abs(weights).max() + 1e-300
     t, weights = t / size, weights / size
 
