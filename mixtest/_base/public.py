@@ -1,7 +1,6 @@
 """The public names, as `help` shows them."""
 
 import inspect
-from annotationlib import Format
 from typing import Any
 
 PACKAGE = "mixtest"
@@ -30,7 +29,5 @@ def _publish_class(cls: type) -> None:
 def _publish_function(function: Any) -> None:
     # Written out, `ArrayLike` alone is five of NumPy's private types. The docstring gives the
     # types in words, and type checkers read the source.
-    signature = inspect.signature(function, annotation_format=Format.STRING)
-    plain = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-    function.__signature__ = inspect.Signature(plain)
+    function.__annotations__ = {}
     function.__module__ = PACKAGE

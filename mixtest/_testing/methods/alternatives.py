@@ -21,6 +21,8 @@ SHARE_POWER = 1.25
 #: Groups in one sample tend to be alike. Where there are several, the weights get a Dirichlet prior
 #: of this concentration, and the log widths a normal one of this standard deviation.
 CONCENTRATION, WIDTH_DEVIATION = 2.5, 0.6
+#: Exponentials within this range neither overflow nor underflow, which is slow.
+EXP_RANGE = 700
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,14 @@ class Alternatives:
         chosen = self.split[which], self.pairs[..., which], self.log_prior[which]
         return Alternatives(self.null, *chosen)
 
-    def log_ratios(self, x: Array) -> Array:
-        """Each mixture's log density less the null model's, at a row of points."""
+    def ratios(self, x: Array) -> Array:
+        """Each mixture's density over the null model's, at a row of points."""
         family, points = self.null.family, Batch.of_rows(x)
-        null, terms = (joint(family, points, theta)[0] for theta in (self.null.theta, self.pairs))
-        if len(null) > 1:
-            others = np.vstack([normalise(np.delete(null, j, axis=0)) for j in range(len(null))])
-            terms = np.concatenate([terms, others[None, self.split]])
-        return normalise(terms) - normalise(null)
+        shares, logs = (joint(family, points, theta)[0] for theta in (self.null.theta, self.pairs))
+        logs -= normalise(shares)
+        pair = np.exp(logs.clip(-EXP_RANGE, EXP_RANGE, out=logs), out=logs).sum(axis=0)
+        others = (1 - np.eye(len(shares))) @ shares[:, 0]
+        return pair + others[self.split]
 
 
 def _log_likeness(null: NullModel, split: Array, pairs: Array) -> Array:

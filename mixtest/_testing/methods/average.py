@@ -134,11 +134,11 @@ def _tabulate(null: NullModel) -> tuple[Array, Array, Array]:
     mixtures = Alternatives.around(null)
 
     # The gain is about 4n times the squared Hellinger distance to the nearest mixture of k.
-    ratios = np.exp(np.minimum(mixtures.log_ratios(nodes), MOST_LOG_RATIO))
+    ratios = np.minimum(mixtures.ratios(nodes), np.exp(MOST_LOG_RATIO))
     gain = 4 * null.n * project(np.sqrt(null.averaged(ratios)))[1] ** 2 @ project.chances
     kept = mixtures[np.argsort(np.abs(np.log(gain / BORDERLINE + 1e-30)), kind="stable")[:KEPT]]
     knots = _knots(null)
-    table = kept.log_ratios(knots[None])
+    table = np.log(kept.ratios(knots[None]))
 
     # A ratio must average 1 under the null hypothesis as recorded, rounding included. Multiples
     # of the scores sum to 0 at every fit, so they may be taken off first if that costs less.
