@@ -14,7 +14,7 @@ from .._base.messages import InputError, Option
 from .base import Analytic, Matrix, TailTerms, Terms, Values, on_power_scale
 from .parameters import Parameter, Support
 from .positive import MARGIN, PROPORTION, beta_shapes, shape_information
-from .special import log_factorial, log_gamma
+from .special import log_factorial, log_gamma, log_gamma_past
 
 #: Past this, the terms of a log probability are so large that their sum has few digits left.
 MAX_COUNT = 10**7
@@ -170,7 +170,7 @@ class NegativeBinomial(Events):
     def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, shape, exposure = self._sized(values)
         odds = loc * exposure / shape + 1e-300
-        logs, (top, slope) = np.log1p(odds), log_gamma(x + shape)
+        logs, (top, slope) = np.log1p(odds), log_gamma_past(shape, x)
         top += x * (np.log(odds) - logs) - log_factorial(x)
         top += offset - log_gamma(shape)[0] - shape * logs
         return top, ((x - loc * exposure) / (1 + odds), slope - logs)
@@ -331,8 +331,8 @@ class BetaBinomial(Successes):
     def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
         loc, shape, trials = self._sized(values)
         a, b = beta_shapes(np.clip(loc, 1e-300, 1 - 2**-53), shape)
-        (one, for_a), (two, for_b) = log_gamma(x + a), log_gamma(trials - x + b)
-        total, slope = log_gamma(trials + shape)
+        (one, for_a), (two, for_b) = log_gamma_past(a, x), log_gamma_past(b, trials - x)
+        total, slope = log_gamma_past(shape, trials)
         constant = log_gamma(shape)[0] - log_gamma(a)[0] - log_gamma(b)[0]
         one += two + (offset + constant - total) + _log_ways(x, trials)
         return one, (for_a - slope, for_b - slope)

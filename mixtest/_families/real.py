@@ -184,10 +184,12 @@ class WithErrors(LocationScale):
         return loc, np.sqrt(scale**2 + 1 / (precision + 1e-30))
 
     def terms(self, x: Array, offset: Any, *values: Any) -> Terms:
-        loc, scale = self.typical_row(*values)
-        z = (x - loc) / scale
-        square, share = z * z, (values[1] ** 2 + self.least**2) / scale**2
-        return offset - np.log(ROOT_TWO_PI * scale) - square / 2, (z / scale, share * (square - 1))
+        loc, scale, precision = (like(x, value) for value in (*values, self.precision)[:3])
+        inverse = 1 / (scale**2 + 1 / precision)
+        for_loc = (x - loc) * inverse
+        square, share = (x - loc) * for_loc, (scale**2 + like(x, self.least**2)) * inverse
+        terms = like(x, offset - np.log(ROOT_TWO_PI)) + (np.log(inverse) - square) / 2
+        return terms, (for_loc, share * (square - 1))
 
     def information(self, *values: Any) -> Matrix:
         inverse = self.typical_row(*values)[1] ** -2

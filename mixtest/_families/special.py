@@ -58,3 +58,16 @@ def log_gamma(z: Array) -> tuple[Array, Array]:
     slope = s * (1 / 12 + s * (-1 / 120 + s * (1 / 252 + s * (-1 / 240 + s / 132))))
     value += (w - 0.5) * log_w - w - np.log(product) + np.log(2 * np.pi) / 2
     return value, log_w - r / 2 - slope - (4 * z + 6) * (outer + 1) / product
+
+
+def log_gamma_past(shape: Array, counts: Array) -> tuple[Array, Array]:
+    """`log_gamma(shape + counts)`. Where a row's counts repeat, each is worked out only once."""
+    points, shape = np.shape(counts)[-1:], np.asarray(shape)
+    if points and shape.shape[-1:] == (1,) and 0 <= counts.min() <= counts.max() < points[0] / 2:
+        whole = counts.astype(int)
+        if (whole == counts).all():
+            size = whole.max() + 1
+            index = whole + size * np.arange(shape.size).reshape(shape.shape)
+            value, slope = log_gamma(shape + np.arange(size))
+            return value.take(index), slope.take(index)
+    return log_gamma(shape + counts)

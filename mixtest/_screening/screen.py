@@ -80,7 +80,7 @@ def screen(
     table = _as_frame(table)
     places, groups, index = _divided(table, by)
     ends = np.cumsum(np.tile([len(rows) for rows in groups], len(places)))
-    sizes = np.unique(ends // block, return_counts=True)[1]
+    sizes = np.unique(ends // block, return_counts=True)[1].tolist()
     samples = (column[rows] for column in _columns(table, places) for rows in groups)
     tasks = (partial(_rows, analyse, list(islice(samples, size))) for size in sizes)
     rows = [row for done in schedule(n_jobs, "Screening", tasks, len(sizes)) for row in done]

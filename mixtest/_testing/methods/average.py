@@ -100,7 +100,8 @@ def _standardised(fits: Fits) -> tuple[Array, Array]:
     # as a statistic has none.
     whole = np.ceil(counts).astype(int)
     drawn = np.random.default_rng(0).multinomial(whole, np.moveaxis(shares, 0, -1))
-    return np.hstack(x), np.hstack(np.moveaxis(drawn, -1, 0) * (counts / np.maximum(whole, 1)))
+    divided = np.moveaxis(drawn, -1, 0) * (counts / np.maximum(whole, 1))
+    return np.hstack([*x]), np.hstack([*divided])
 
 
 def _tightest(fits: Fits) -> Array:
