@@ -43,18 +43,15 @@ ONE = np.array([True])
 @dataclass(frozen=True)
 class SampleCandidate(Candidate):
     search: Search
+    fit: Fit
 
     @classmethod
     def at(cls, search: Search, optimum: Optimum, basic: bool) -> SampleCandidate:
         # Rounding down or up is one more thing that was chosen to fit.
         turned = search.data.recording.direction != "to the nearest"
-        loglik = Fit._at(search, optimum).loglik - DIRECTION_EVIDENCE * turned
-        n = np.array([search.data.n])
-        return cls(search.family, basic, n, ONE, optimum, np.array([loglik]), search)
-
-    @cached_property
-    def fit(self) -> Fit:
-        return Fit._at(self.search, self.optimum)
+        fit = Fit._at(search, optimum)
+        n, loglik = np.array([fit.n]), np.array([fit.loglik - DIRECTION_EVIDENCE * turned])
+        return cls(search.family, basic, n, ONE, optimum, loglik, search, fit)
 
 
 def fit_sample(search: Search, basic: bool, k: int, rows: Array) -> SampleCandidate | None:
