@@ -60,7 +60,8 @@ def finds_three(trial):
 
 
 def normal():
-    cases = [(1, 30, 1000), (1, 200, 1000), (1, 5000, 500), (2, 300, 500), (3, 300, 300)]
+    cases = [(1, 30, 1000), (1, 200, 1000), (1, 5000, 500), (2, 300, 1000), (3, 300, 1000)]
+    cases += [(2, 60, 1000), (2, 20_000, 500)]
     cases = [(mt.Normal(), *case) for case in cases] + [(mt.Normal(equal_scale=True), 1, 500, 1000)]
     header("family", "k", "n", "samples", "too many")
     for family, k, n, samples in cases:
@@ -99,13 +100,13 @@ def pairs(*names):
                 truth(family, k),
                 200,
                 k=k,
-                method=METHODS + ["alr"] * shared,
+                method=METHODS + ["alr"] * family.pivotal,
                 n_trials=2000 if shared else 200,
                 n_resamples=4999 if shared else 19,
                 rng=seed(str(family), k),
                 n_jobs=-1,
             )
-            row(family, k, *(100 * study.power).round(1), *[""] * (not shared))
+            row(family, k, *(100 * study.power).round(1), *[""] * (not family.pivotal))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,19 @@ from .average import AverageRatio
 from .base import Method
 from .likelihood import Modified
 
+#: The families whose components are normal on the scale of their support's link.
+NORMAL = "normal", "lognormal"
+
 
 @dataclass(frozen=True)
 class Automatic(Method):
     name = "auto"
 
     def at(self, family: Family, k: int, truncated: bool = False) -> Method:
-        return Modified() if AverageRatio.obstacle(family, truncated) else AverageRatio()
+        # Beyond one component, the average leads for normal ones whose widths may differ.
+        leads = k == 1 or (family.name in NORMAL and family.relative_widths(0.5) != 1)
+        applies = not AverageRatio.obstacle(family, truncated)
+        return AverageRatio() if leads and applies else Modified()
 
     def statistic(self, fits: Fits) -> Array:
         return self.at(fits.family, fits.k, bool(fits.source.window)).statistic(fits)
