@@ -232,3 +232,12 @@ def test_a_point_mass_hides_no_comb():
 def test_evenly_spaced_groups_of_a_few_steps_are_no_comb(k, gap):
     x = mt.Mixture("normal", loc=0.3 + gap * np.arange(k), scale=0.8).sample(5000, 0)
     assert not pooling_step(x.round())
+
+
+@pytest.mark.parametrize("factor", [2.2046, 2.54, 4.184])
+@pytest.mark.parametrize("n", [3000, 20_000])
+def test_converted_units_are_pooled_in_their_own_period_among_two_groups(factor, n):
+    """A whole multiple of a period near the true one is a comb too, but leaves a pattern."""
+    samples = mt.Mixture("normal", [0.6, 0.4], [67, 79], 3).sample((8, n), 0)
+    steps = [pooling_step(np.round(factor * x.round())) for x in samples]
+    assert steps == pytest.approx([factor] * 8, rel=0.01)

@@ -35,6 +35,9 @@ EVIDENT_Z = 2.5
 #: No count adds more to the dispersion than this many times the median one, as chance gives one
 #: time in 400. So a point mass hides no comb.
 ODDEST = 20
+#: A period and a phase are sought on grids of this many points each, whose reach is halved this many
+#: times. A comb that misses even one tooth seems overdispersed, and may lose to a worse one.
+GRID_POINTS, REFINEMENTS = 21, 3
 #: Only this many steps around the median are searched.
 MOST_STEPS = 20_000
 
@@ -162,12 +165,13 @@ def _any_period(own: Array, beside: Array) -> list[Comb]:
 
 
 def _refined(period: float, own: Array, beside: Array) -> Comb:
-    """The strongest comb near this period, from two ever finer grids of periods and phases."""
+    """The strongest comb near this period, from ever finer grids of periods and phases."""
     teeth = np.arange(-1, len(own) / period + 1)
     teeth -= np.round(np.average(np.arange(len(own)), weights=own) / period)
     phase, reach = -teeth[1] * period + period / 2, period / 2
-    for points in (int(min(period, 30)) * 4 + 1, 9):
-        periods = np.maximum(period + np.linspace(-reach, reach, 15)[:, None] / len(teeth), 2)
+    for points in (max(int(min(period, 30)) * 4 + 1, GRID_POINTS), *[GRID_POINTS] * REFINEMENTS):
+        changes = np.linspace(-reach, reach, GRID_POINTS)[:, None] / len(teeth)
+        periods = np.maximum(period + changes, 2)
         phases = phase + np.linspace(-reach, reach, points)
         numbers = np.round(phases[:, None] + periods[..., None] * teeth).astype(int)
         totals = [counts.take(numbers, mode="clip").sum(axis=-1) for counts in (own, beside)]
@@ -175,7 +179,7 @@ def _refined(period: float, own: Array, beside: Array) -> Comb:
         # Many periods and phases give the same teeth. The middle one is the best guess.
         rows, columns = np.nonzero(np.abs(z) >= np.abs(z).max() - 1e-9)
         row, column = rows[len(rows) // 2], columns[len(rows) // 2]
-        period, phase, reach = periods[row, 0], phases[column], reach / 5
+        period, phase, reach = periods[row, 0], phases[column], reach / 2
     return Comb(z[row, column], period, phase)
 
 
