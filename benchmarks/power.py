@@ -8,10 +8,12 @@
     python benchmarks/power.py published  # the EM-test beside its authors' tables
     python benchmarks/power.py correct    # how often the true k is found
 
-Each statistic is judged at its own simulated critical value, so all have the same level.
+Against one component each statistic is judged at its own simulated critical value, so all have the
+same level.
 """
 
 import sys
+from functools import partial
 from itertools import count, islice, product
 
 from common import header, in_r, np, row
@@ -122,12 +124,8 @@ def one_more(cases, seed):
         rng, k = np.random.default_rng([seed, i]), truth.k - 1
         x, null = truth.sample((300, n), rng), nearest_smaller(truth).sample((1000, n), rng)
         theirs, critical = (np.nan_to_num(in_r(MCLUST.format(k=k), each)) for each in (x, null))
-        ours = [
-            np.mean(
-                [mt.order_test(one, k, n_resamples=199, rng=rng).pvalue <= 0.05 for one in each]
-            )
-            for each in (x, null[:150])
-        ]
+        test = partial(mt.order_test, k=k, n_resamples=199, rng=rng)
+        ours = [np.mean([test(one).pvalue <= 0.05 for one in each]) for each in (x, null[:150])]
         return np.mean(theirs > np.quantile(critical, 0.95)), *ours
 
     found = np.array(Parallel(-1)(delayed(rates)(i, *case) for i, case in enumerate(cases)))

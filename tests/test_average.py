@@ -135,6 +135,46 @@ def test_distant_groups_are_never_missed(seed):
     assert mt.order_test(x, family=family, n_resamples=99, rng=rng).pvalue == 0.01
 
 
+SEVERAL = {
+    "overlapping": (mt.Mixture("normal", loc=[0, 2.5]), 300),
+    "nested": (mt.Mixture("normal", [0.6, 0.4], [0, 0.5], [1, 3]), 300),
+    "few values": (mt.Mixture("normal", [0.6, 0.4], [0, 3.5]), 60),
+    "three": (mt.Mixture("normal", loc=[0, 3, 6.5]), 1000),
+}
+
+
+def test_level_with_several_components():
+    rng = np.random.default_rng(0)
+    found = [
+        [
+            mt.order_test(x, truth.k, n_resamples=19, rng=rng).pvalue
+            for x in truth.sample((80, n), rng)
+        ]
+        for truth, n in SEVERAL.values()
+    ]
+    for p in (*np.array(found), np.ravel(found)):
+        for level in (0.1, 0.5):
+            assert_rate(p <= level, level)
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_a_further_distant_group_is_never_missed(seed):
+    rng = np.random.default_rng(seed)
+    k, n = rng.integers(3, 6), int(10 ** rng.uniform(2.5, 5))
+    loc = np.cumsum(10 ** rng.uniform(1, 3, k))
+    truth = mt.Mixture("normal", rng.dirichlet([20] * k), loc, 2 ** rng.uniform(-1, 1, k))
+    assert mt.order_test(ideal(truth, n), k - 1, n_resamples=99, rng=rng).pvalue == 0.01
+
+
+def test_beside_a_distant_group_a_split_is_about_as_evident_as_alone():
+    """The distant group tells nothing of the split, and doubles the places to look."""
+    split = ideal(mt.Mixture("normal", loc=[0, 2.5]), 500)
+    alone = mt.order_test(split, rng=0).pvalue
+    beside = mt.order_test(np.r_[split, ideal(stats.norm(50, 1.3), 500)], 2, rng=0).pvalue
+    assert alone < 0.001 and alone / 10 < beside < 10 * alone
+
+
 def test_one_far_observation_among_many():
     x = np.r_[special.ndtri((np.arange(200_000) + 0.5) / 200_000), 9]
     assert mt.order_test(x, n_resamples=99, rng=0).pvalue == 0.01
@@ -156,10 +196,12 @@ def test_cauchy_outliers_do_not_blind_the_default():
 
 def test_the_default_names_the_tests_that_ran():
     x = two_groups(200)
-    selection = mt.select_order(x, family="normal", rng=0)
+    assert [test.method for test in mt.select_order(x, family="normal").tests[:2]] == ["alr"] * 2
+    family = mt.Normal(equal_scale=True)
+    selection = mt.select_order(x, family=family, rng=0)
     assert [test.method for test in selection.tests] == ["alr", "mlrt"]
     assert "Average likelihood-ratio test, then modified likelihood-ratio tests" in repr(selection)
-    second, named = mt.order_test(x, 2, rng=0), mt.order_test(x, 2, method="mlrt", rng=0)
+    second, named = (mt.order_test(x, 2, family=family, method=m, rng=0) for m in ("auto", "mlrt"))
     assert (second.statistic, second.pvalue) == (named.statistic, named.pvalue)
     # One test has one alternative, under whichever name it was asked for.
     assert second.alt_fit.loglik == named.alt_fit.loglik
@@ -167,10 +209,8 @@ def test_the_default_names_the_tests_that_ran():
 
 
 def test_says_at_once_what_it_cannot_test():
-    x = two_groups(200, gap=0)
-    assert mt.select_order(x, method="alr", k_max=2, rng=0).tests[0].method == "alr"
-    with pytest.raises(ValueError, match=r"k_max=2.*'auto'"):
-        mt.select_order(x, method="alr", k_max=3)
+    with pytest.raises(ValueError, match=r"truncated.*'auto'"):
+        mt.select_order(mt.Sample(two_groups(200), truncation=(-9, None)), method="alr")
     with pytest.raises(ValueError, match="not poisson ones"):
         mt.order_test(np.arange(50) % 7, family="poisson", method="alr")
 

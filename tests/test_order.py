@@ -58,8 +58,9 @@ def test_the_search_keeps_up_with_a_huge_sample():
     """The modified LRT's replicates hardly depend on n. A poor search would shrink them."""
     edges = np.arange(-6, 12, 0.004)
     chances = np.diff(mt.Mixture("normal", loc=[0, 6]).cdf(edges))
+    options = {"method": "mlrt", "n_resamples": 199}
     modest, huge = (
-        mt.order_test(edges[1:], 2, counts=np.round(n * chances), n_resamples=199, rng=n)
+        mt.order_test(edges[1:], 2, counts=np.round(n * chances), rng=n, **options)
         for n in (10**4, 10**7)
     )
     assert_rate(huge.null_distribution > np.median(modest.null_distribution), 0.5, 199)

@@ -116,7 +116,7 @@ class Batch:
         window = self.window and self.window.astype(dtype)
         return replace(self, x=x, counts=counts, quadrature=quadrature, window=window)
 
-    @cached_property
+    @property
     def as_points(self) -> Batch:
         """The same with each of `intervals` at its point, which is enough for starting values."""
         if self.intervals is None:
