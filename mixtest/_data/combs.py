@@ -35,7 +35,7 @@ EVIDENT_Z = 2.5
 #: No count adds more to the dispersion than this many times the median one, as chance gives one
 #: time in 400. So a point mass hides no comb.
 ODDEST = 20
-#: A period and a phase are sought on grids of this many points each, whose reach is halved this many
+#: A period and a phase are sought on grids of this many points, whose reach is halved this many
 #: times. A comb that misses even one tooth seems overdispersed, and may lose to a worse one.
 GRID_POINTS, REFINEMENTS = 21, 3
 #: Only this many steps around the median are searched.
