@@ -133,6 +133,8 @@ def tails():
         (mt.Mixture("poisson", loc=0.15), "mlrt", 100, 0.2),
         (mt.Mixture("gamma", shape=3), "mlrt", 200, 0.1),
         (mt.Mixture("normal", loc=[0, 4]), "mlrt", 200, 0.1),
+        (mt.Mixture("normal", loc=[0, 4]), "alr", 200, 1),
+        (mt.Mixture("normal", loc=[0, 3, 7]), "alr", 80, 0.2),
     ]
     header("truth", "test", "n", "replicates", *(f"rate / {level:g}" for level in levels))
     for truth, method, n, millions in cases:

@@ -41,10 +41,11 @@ def order_test(
         As for `fit`.
     method : str
         ``"auto"``: ``"alr"``, the average likelihood ratio, for one component of a pivotal family
-        against two, and otherwise ``"mlrt"``, the modified likelihood ratio. ``"lrt"``: the
-        likelihood ratio. ``"addition"``, ``"splitting"``: Gorshenin's score tests. ``"d"``: the
-        D-test. ``"divergence"``: Nakanishi's tests. ``"em"``: the EM-test. ``"lmr"``:
-        Lo–Mendell–Rubin. Only ``"mlrt"`` and ``"lrt"`` take several columns.
+        and for any number of normal or lognormal ones with free widths, and otherwise ``"mlrt"``,
+        the modified likelihood ratio. ``"lrt"``: the likelihood ratio. ``"addition"``,
+        ``"splitting"``: Gorshenin's score tests. ``"d"``: the D-test. ``"divergence"``:
+        Nakanishi's tests. ``"em"``: the EM-test. ``"lmr"``: Lo–Mendell–Rubin.
+        Only ``"mlrt"`` and ``"lrt"`` take several columns.
     n_resamples : int
         The number B of replicates. If b of them reach the observed statistic, the p-value is
         (b + 1)/(B + 1). If none of 999 or more does, the likelihood-ratio tests take a smaller one
