@@ -4,6 +4,7 @@
     python benchmarks/power.py fresh      # others, drawn at random
     python benchmarks/power.py three      # two against three, on which that default was chosen
     python benchmarks/power.py more       # two against three and three against four, at random
+    python benchmarks/power.py more mlrt  # either of those, by another method
     python benchmarks/power.py families   # one against two, in the other families
     python benchmarks/power.py published  # the EM-test beside its authors' tables
     python benchmarks/power.py correct    # how often the true k is found
@@ -117,14 +118,14 @@ def borderline(rng):
         yield from ((n, truth) for truth in islice(fit, 4))
 
 
-def one_more(cases, seed):
+def one_more(cases, seed, method):
     """Our tests as they run, and mclust's at the critical value of the nearest smaller mixture."""
 
     def rates(i, n, truth):
         rng, k = np.random.default_rng([seed, i]), truth.k - 1
         x, null = truth.sample((300, n), rng), nearest_smaller(truth).sample((1000, n), rng)
         theirs, critical = (np.nan_to_num(in_r(MCLUST.format(k=k), each)) for each in (x, null))
-        test = partial(mt.order_test, k=k, n_resamples=199, rng=rng)
+        test = partial(mt.order_test, k=k, method=method, n_resamples=199, rng=rng)
         ours = [np.mean([test(one).pvalue <= 0.05 for one in each]) for each in (x, null[:150])]
         return np.mean(theirs > np.quantile(critical, 0.95)), *ours
 
@@ -133,7 +134,7 @@ def one_more(cases, seed):
     for (n, truth), powers in zip(cases, found[:, :2], strict=True):
         values = truth.weights, truth.loc, truth.scale
         row(n, *(", ".join(f"{v:.2g}" for v in each) for each in values), *powers.round(2))
-    for k in (3, 4):
+    for k in sorted({truth.k for _, truth in cases}):
         own = found[[truth.k == k for _, truth in cases]]
         gaps = own[:, 1] - own[:, 0]
         theirs, ours, level = own.mean(axis=0)
@@ -150,12 +151,12 @@ NAMED = [
 ]
 
 
-def three():
-    one_more([(400, truth) for truth in NAMED], 3)
+def three(method="auto"):
+    one_more([(400, truth) for truth in NAMED], 3, method)
 
 
-def more():
-    one_more(list(borderline(np.random.default_rng(4))), 4)
+def more(method="auto"):
+    one_more(list(borderline(np.random.default_rng(4))), 4, method)
 
 
 def families():
@@ -243,4 +244,4 @@ def correct():
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]]()
+    globals()[sys.argv[1]](*sys.argv[2:])
