@@ -48,7 +48,7 @@ ENCODINGS = ["utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "mac-roman", "shif
 #: For each argument that a menu of fixed entries sets, the value behind each entry.
 MENUS: dict[str, Mapping[str, Any]] = {
     "family": FAMILIES,
-    "method": {name: name for name in sorted(METHODS.keys() - {"alr"})},
+    "method": {name: name for name in sorted(METHODS)},
     "nan_policy": {"stop and tell me": "raise", "drop them": "omit"},
     "decimal": {CHOOSE: None, "point": ".", "comma": ","},
 }
