@@ -227,7 +227,7 @@ def test_a_name_that_looks_like_an_option_or_a_position_stays(explorer):
         (Option("family"), "the 'family' menu"),
         (Option("family", "cauchy"), "'Cauchy' in the 'family' menu"),
         (Option("equal_scale", True), "'normal, equal scales' in the 'family' menu"),
-        (Option("method", "alr"), "method='alr'"),
+        (Option("method", "alr"), "'alr' in the 'method' menu"),
         (Option("k_max", 3), "k_max=3"),
     ],
 )

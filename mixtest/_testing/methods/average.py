@@ -93,14 +93,13 @@ def _standardised(fits: Fits) -> tuple[Array, Array]:
     x = family.transported(batch.x.astype(float), own, null)
     if fits.k == 1 and batch.quadrature is None:
         return x[0], batch.counts
-    shares = joint(family, batch, theta)[0].astype(float)
+    shares = joint(family, batch, theta)[0]
     counts = at_points(batch, normalise(shares))[1]
-    # Each observation goes with one component, drawn by its posterior probabilities. Dividing it
-    # would smooth the replicates, but not the data, whose components stay put. The seed is fixed,
-    # as a statistic has none.
-    whole = np.ceil(counts).astype(int)
-    drawn = np.random.default_rng(0).multinomial(whole, np.moveaxis(shares, 0, -1))
-    divided = np.moveaxis(drawn, -1, 0) * (counts / np.maximum(whole, 1))
+    # Dividing each count by its posterior probabilities would smooth the replicates, but not the
+    # data, whose components stay put. So the parts get the noise of a multinomial draw, in its
+    # normal form, which no rounding error can make jump. The seed is fixed: a statistic has none.
+    noise = np.sqrt(counts * shares) * np.random.default_rng(0).standard_normal(shares.shape)
+    divided = shares * (counts - noise.sum(axis=0)) + noise
     return np.hstack([*x]), np.hstack([*divided])
 
 
