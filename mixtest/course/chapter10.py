@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullLocator
 
 from .. import Mixture, plot_power, power
 from .._base.checks import Array
@@ -77,6 +78,8 @@ def plot_timings(ax: Axes, seconds: Mapping[str, Mapping[str, float]]) -> Axes:
     for marker, (label, own) in zip("os", seconds.items(), strict=True):
         ax.plot(1000 * np.array(list(own.values())), list(own), marker, label=label)
     ax.set(xscale="log", xlabel="milliseconds", ylim=(len(own) - 0.5, -0.5))
+    ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+    ax.xaxis.set_major_formatter("{x:g}")
     ax.grid(color=GREY, lw=0.5)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
