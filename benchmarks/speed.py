@@ -47,6 +47,8 @@ def mclust():
         lrt = partial(mt.order_test, method="lrt")
         versus('`"lrt"`, one group', n, seconds(lrt, one), theirs)
         both = mclust_seconds(2, two)
+        named = seconds(partial(mt.select_order, family="normal"), two)
+        versus('`select_order`, `family="normal"`', n, named, both)
         for name, family in {"the default": None, '`family="normal"`': "normal"}.items():
             printed = seconds(lambda x, f=family: repr(mt.select_order(x, family=f)), two)
             versus(f"`select_order`, {name}, printed", n, printed, both)

@@ -1,4 +1,4 @@
-"""The default: for each family and k, the test that measured best."""
+"""The default: for each family and k, the test with the best balance of power and speed."""
 
 from dataclasses import dataclass
 
@@ -18,10 +18,11 @@ class Automatic(Method):
     name = "auto"
 
     def at(self, family: Family, k: int, truncated: bool = False) -> Method:
-        # Beyond one component, the average leads for normal ones whose widths may differ.
-        leads = k == 1 or (family.name in NORMAL and family.relative_widths(0.5) != 1)
+        # Beyond one component the average is the quicker. It is also about as powerful, but only
+        # for normal components whose widths may differ.
+        suits = k == 1 or (family.name in NORMAL and family.relative_widths(0.5) != 1)
         applies = not AverageRatio.obstacle(family, truncated)
-        return AverageRatio() if leads and applies else Modified()
+        return AverageRatio() if suits and applies else Modified()
 
     def statistic(self, fits: Fits) -> Array:
         return self.at(fits.family, fits.k, bool(fits.source.window)).statistic(fits)
