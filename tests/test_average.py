@@ -218,3 +218,8 @@ def test_says_at_once_what_it_cannot_test():
 def test_a_limiting_distribution_for_one_component_is_not_used_for_more():
     with pytest.raises(ValueError, match="at k = 1 only"):
         mt.select_order(two_groups(200), method="mlrt", calibration="limit")
+
+
+def test_the_default_finds_a_third_component_in_very_coarse_data():
+    for x in mt.Mixture("normal", loc=[0, 1.5, 9]).sample((6, 100_000), 0):
+        assert mt.order_test((x / 2.5).round(), 2, n_resamples=39, rng=0).pvalue <= 0.05

@@ -241,3 +241,11 @@ def test_converted_units_are_pooled_in_their_own_period_among_two_groups(factor,
     samples = mt.Mixture("normal", [0.6, 0.4], [67, 79], 3).sample((8, n), 0)
     steps = [pooling_step(np.round(factor * x.round())) for x in samples]
     assert steps == pytest.approx([factor] * 8, rel=0.01)
+
+
+@pytest.mark.parametrize("figures", [2, 3])
+@pytest.mark.parametrize("mean", [8, 10, 13])
+def test_a_change_of_step_is_no_comb_in_a_huge_sample(figures, mean):
+    x = mt.Mixture("normal", [0.6, 0.4], [mean, mean + 8], 1.5).sample(10**6, 0)
+    step = 10 ** (np.floor(np.log10(abs(x))) + 1 - figures)
+    assert not pooling_step(step * np.round(x / step))

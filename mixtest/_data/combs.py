@@ -38,6 +38,9 @@ ODDEST = 20
 #: A period and a phase are sought on grids of this many points, whose reach is halved this many
 #: times. A comb that misses even one tooth seems overdispersed, and may lose to a worse one.
 GRID_POINTS, REFINEMENTS = 21, 3
+#: Cells that differ in width by this factor lie at a change of step, as of significant figures.
+#: Pooled cells differ by less.
+UNEVEN = 1.75
 #: Only this many steps around the median are searched.
 MOST_STEPS = 20_000
 
@@ -79,10 +82,10 @@ def pooled_without_comb(
     table = np.bincount((numbers[near] - first).astype(int), counts[near])
     if len(table) < 2 * LEAST_TEETH:
         return None
-    # A point mass would pass for a tooth of every period, so the tallest spike is cut to the next.
-    spikes = table[1:-1] - (table[:-2] + table[2:]) / 2
-    table[1 + spikes.argmax()] -= spikes.max() - max(np.sort(spikes)[-2], 0)
     widths = np.maximum(np.diff(edge(first + np.arange(len(table) + 1))), 1e-300)
+    # A point mass would pass for a tooth of every period, so the tallest spike is cut to the next.
+    spikes = (table[1:-1] - (table[:-2] + table[2:]) / 2) * _among_equals(widths)[1:-1]
+    table[1 + spikes.argmax()] -= spikes.max() - max(np.sort(spikes)[-2], 0)
     own, beside = _contrasts(table, widths)
     if not own.any():  # All the values lie at the two ends.
         return None
@@ -95,13 +98,20 @@ def pooled_without_comb(
     return None
 
 
+def _among_equals(widths: Array) -> Array:
+    """Which cells are about as wide as both their neighbours, and so can be compared with them."""
+    even = np.abs(np.diff(np.log(widths))) < np.log(UNEVEN)
+    return np.r_[False, even] & np.r_[even, False]
+
+
 def _contrasts(table: Array, widths: Array) -> tuple[Array, Array]:
     """Each count, and what its neighbours' densities would give it.
 
-    The two ends may be pile-ups, so they and their neighbours get 0.
+    The two ends may be pile-ups, so they and their neighbours get 0. So does a change of step.
     """
     (own, beside), density = np.zeros((2, len(table))), table / widths
     own[2:-2], beside[2:-2] = table[2:-2], (density[1:-3] + density[3:-1]) / 2 * widths[2:-2]
+    own, beside = np.array([own, beside]) * _among_equals(widths)
     # A curved density favours one or the other everywhere, which is no pattern.
     return own, beside * (own.sum() + 1) / (beside.sum() + 1)
 
@@ -186,6 +196,9 @@ def _refined(period: float, own: Array, beside: Array) -> Comb:
 def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array, dispersion: float) -> bool:
     """Whether the pattern is a comb, and neither one point mass nor a few groups."""
     teeth = np.flatnonzero(comb.teeth(np.arange(len(table))))
+    # A tooth's neighbours depart from theirs the other way. Where the density curves, all agree.
+    neighbours = np.clip(np.r_[teeth - 1, teeth + 1], 0, len(table) - 1)
+    curved = comb.z * (own - beside)[neighbours].sum() > 0
     own, beside = own[teeth] / dispersion, beside[teeth] / dispersion
     each = _z(own, beside, 3)
 
@@ -203,7 +216,7 @@ def _is_repeated(comb: Comb, table: Array, own: Array, beside: Array, dispersion
     inner = teeth[(teeth >= 2) & (teeth < len(table) - 2)]
     one, two = (table[inner - d].sum() + table[inner + d].sum() for d in (1, 2))
     shoulders = comb.period >= 4 and one > 1.5 * two and _z(one, two, 2) > EVIDENT_Z
-    return bool((in_a_row or among_others) and felt and alike and not shoulders)
+    return bool((in_a_row or among_others) and felt and alike and not (shoulders or curved))
 
 
 def _pooled_cells(comb: Comb, table: Array) -> Grid:

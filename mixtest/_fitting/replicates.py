@@ -30,6 +30,12 @@ DRAWS = 4000
 SINGLE_N, SINGLE_REACH = 30_000, 300
 
 
+def coarseness(data: Data, theta: Array) -> float:
+    """The widest observation, in spreads of the narrowest component."""
+    spreads = data.family.spread(*data.family.to_values(theta[1:]))
+    return float(data.observations.width.max() / spreads.min())
+
+
 class NullModel:
     """The mixture `theta`, of shape (1 + parameters, k, 1), as a source of samples like `data`.
 
@@ -48,10 +54,7 @@ class NullModel:
         )
         self.values = family.to_values(theta[1:, :, 0])
         self.grid, self.window = (data.grid, data.window) if data else (None, None)
-        #: The widest observation, in spreads of the narrowest component.
-        self.coarseness = 0.0
-        if data:
-            self.coarseness = data.observations.width.max() / family.spread(*self.values).min()
+        self.coarseness = coarseness(data, theta) if data else 0.0
         self.covariates = data.covariates if data else ()
         fine = self.coarseness < NARROW and not self.window and not family.support.step
         small = n <= min(SMALL, 2 * SMALL / len(family.parameters))

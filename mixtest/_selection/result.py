@@ -290,9 +290,10 @@ class Selection(Report):
             )
             blocks += [self._by_family_heading, [["family", "k", "loglik", "BIC"], *rows]]
         if methods := [test._method for test in self.tests if test._method.more == 1]:
-            heading = methods[-1].heading("tests")
-            if methods[0] != methods[-1]:
-                heading = f"{methods[0].heading()}, then {heading[0].lower()}{heading[1:]},"
+            first, *others = dict.fromkeys(methods)
+            heading = (others or methods)[0].heading("tests")
+            if others:
+                heading = f"{first.heading()}, then {heading[0].lower()}{heading[1:]},"
             tested = self.tests[0]._reported.search.data.named
             of = f" of {tested.name} components" * (tested != self.fit.mixture.family)
             blocks += [f"{heading}{of} at the {100 * self.level:g}% level:", self._table()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import special
 lazy from matplotlib.axes import Axes
 
 from .._base.checks import Array
@@ -36,6 +37,8 @@ def tail_of(null: Array, df: int | None) -> Tail | None:
     if df is None or len(null) < TAIL_REPLICATES:
         return None
     start = null[-round(TAIL_SHARE * len(null)) :][:1]
+    if not special.chdtrc(df, start[0]):  # Replicates so large are nothing like a χ².
+        return None
     return Tail(df, float(start[0]), float(pvalues(start, null)[0]))
 
 

@@ -41,7 +41,7 @@ def order_test(
         As for `fit`.
     method : str
         ``"auto"``: ``"alr"``, the average likelihood ratio, for one component of a pivotal family
-        and for any number of normal or lognormal ones with free widths, and otherwise ``"mlrt"``,
+        and for several finely recorded normal or lognormal ones with free widths, else ``"mlrt"``,
         the modified likelihood ratio. ``"lrt"``: the likelihood ratio. ``"addition"``,
         ``"splitting"``: Gorshenin's score tests. ``"d"``: the D-test. ``"divergence"``:
         Nakanishi's tests. ``"em"``: the EM-test. ``"lmr"``: Lo–Mendell–Rubin.

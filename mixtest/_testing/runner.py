@@ -14,7 +14,7 @@ from .._families import Family
 from .._families.elliptical import is_multivariate
 from .._fitting.model import Model
 from .._fitting.multivariate import search as several
-from .._fitting.replicates import NullModel
+from .._fitting.replicates import NullModel, coarseness
 from .._fitting.search import Fits, ReportedFits, Search, search
 from .._fitting.starts import as_theta
 from .bootstrap import Simulation, pvalues, tail_of
@@ -31,6 +31,9 @@ BLOCK_WORK, BLOCK_SIZES = 170_000, (10, 1000)
 BLOCK_VALUES = 200_000
 #: A shared null distribution is simulated in blocks of this many, each of which a worker can take.
 SHARED_BLOCK = 500
+#: Observations wider than this many spreads of a component place several components too loosely
+#: to standardise a replicate, and the average likelihood ratio then loses power.
+MOST_COARSENESS = 1
 
 Test = Method | KnownScore
 #: A sample's reported fits, the most replicates that a block can hold, and what draws a block.
@@ -53,7 +56,7 @@ def run_test(
     Tests that are given the same `shared` dict reuse each other's replicates and fits.
     """
     data = sample.data
-    method = resolved(method, sample.family, k, truncated=bool(data.window))
+    method = _for_sample(method, sample, k)
     model = method.model(sample.family)
     source = _several if isinstance(sample, several.Search) else _single
     reported, most, replicates_of = source(sample, k, method)
@@ -101,6 +104,15 @@ def resolved(method: Method, family: Any, k: int, truncated: bool = False) -> Me
     raise InputError(
         "one-dimensional", refused, " is one-dimensional. For several columns use ", *remedy
     )
+
+
+def _for_sample(method: Method, sample: Search | several.Search, k: int) -> Method:
+    """The test that runs on these data."""
+    test = resolved(method, sample.family, k, truncated=bool(sample.data.window))
+    if method.name != "auto" or test.name != "alr" or k == 1 or not isinstance(sample, Search):
+        return test
+    coarse = coarseness(sample.data, sample.converged(k).theta) > MOST_COARSENESS
+    return Modified() if coarse else test
 
 
 def _single(sample: Any, k: int, method: Method) -> Source:
