@@ -132,10 +132,12 @@ def _dispersion(comb: Comb, table: Array, widths: Array) -> float:
     if not seen.any():
         return 1.0
     terms = (counts[1:-1] - totals * share)[seen] ** 2 / variances[seen]
-    typical = max(np.median(terms), special.chdtri(1, 0.5))
-    excess = np.minimum(terms, ODDEST * typical).mean() - 1
+    # Each counts by its size, as in a comb's z-score. Curvature shows only in the large ones.
+    weights = variances[seen] / variances.sum()
+    median = np.quantile(terms, 0.5, weights=weights, method="inverted_cdf")
+    excess = weights @ np.minimum(terms, ODDEST * max(median, special.chdtri(1, 0.5))) - 1
     # A few counts may well understate it, so it is raised by its relative standard error.
-    return 1 + max(excess, 0) * (1 + 2 / np.sqrt(seen.sum()))
+    return 1 + max(excess, 0) * (1 + 2 * np.linalg.norm(weights))
 
 
 def _z(own: Array, beside: Array, period: Array | float) -> Array:
