@@ -115,7 +115,7 @@ def test_long_work_shows_a_progress_bar(monkeypatch):
     labels = []
     monkeypatch.delenv("TQDM_DISABLE")
     monkeypatch.setattr(
-        "tqdm.auto.tqdm", lambda items, label, *_, **__: labels.append(label) or items
+        progress, "tqdm", lambda items, label, *_, **__: labels.append(label) or items
     )
     mt.order_test(two_groups(50), n_resamples=99)
     assert not labels
